@@ -1,0 +1,56 @@
+"""Fast multi-agent soccer for PettingZoo, Gymnasium and Stable-Baselines3."""
+
+import gymnasium
+import pettingzoo
+
+from indoor_soccer_env.indoor.arena import Snapshot
+from indoor_soccer_env.indoor.bots import BRO, Chaser, Idle
+from indoor_soccer_env.indoor.envs.base import NAME
+from indoor_soccer_env.indoor.envs.batch import BatchEnv
+from indoor_soccer_env.indoor.envs.parallel import ParallelSoccer as parallel_env
+from indoor_soccer_env.indoor.envs.turn_based import TurnBasedSoccer as env
+from indoor_soccer_env.indoor.inputs import INPUT_NAMES
+from indoor_soccer_env.indoor.opponents import Graded, Greedy, Mixture
+from indoor_soccer_env.indoor.play import play
+from indoor_soccer_env.indoor.policy import Policy
+from indoor_soccer_env.indoor.replay import Replay, record
+from indoor_soccer_env.indoor.rules import VERSION, Action, Rules
+from indoor_soccer_env.jit import watch_sources
+from indoor_soccer_env.results import Results
+
+__all__ = [
+    "BRO",
+    "INPUT_NAMES",
+    "Action",
+    "BatchEnv",
+    "Chaser",
+    "Graded",
+    "Greedy",
+    "Idle",
+    "Mixture",
+    "Policy",
+    "Replay",
+    "Results",
+    "Rules",
+    "Snapshot",
+    "env",
+    "parallel_env",
+    "play",
+    "record",
+]
+
+watch_sources(__name__)
+
+_ENVS = f"{__name__}.indoor.envs"
+pettingzoo.register("parallel", NAME, f"{_ENVS}.parallel:ParallelSoccer")
+pettingzoo.register("aec", NAME, f"{_ENVS}.turn_based:TurnBasedSoccer")
+for _name, _kind in [(NAME, "Player"), (f"IndoorSoccerTeam-v{VERSION}", "Team")]:
+    gymnasium.register(
+        _name,
+        entry_point=f"{_ENVS}.single:{_kind}Env",
+        vector_entry_point=f"{_ENVS}.vector:{_kind}VectorEnv",
+        # The environments check both themselves. Gymnasium's wrappers would hide snapshot()
+        # and restore(), and cost more than a step.
+        order_enforce=False,
+        disable_env_checker=True,
+    )

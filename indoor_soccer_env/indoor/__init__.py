@@ -1,0 +1,1 @@
+"""Indoor soccer, after Sałustowicz, Wiering and Schmidhuber (1997)."""

@@ -1,0 +1,208 @@
+"""What every form of the environment has in common."""
+
+import warnings
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from gymnasium.spaces import Box
+
+from indoor_soccer_env import checks
+from indoor_soccer_env.indoor.arena import Arena, Snapshot
+from indoor_soccer_env.indoor.inputs import input_names, observation_space
+from indoor_soccer_env.indoor.opponents import Side
+from indoor_soccer_env.indoor.options import MAX_CYCLES, RENDER_MODES, Options
+from indoor_soccer_env.indoor.rules import ACTION_SETS, VERSION
+from indoor_soccer_env.indoor.scene import global_state, scene_of, state_space
+from indoor_soccer_env.indoor.state import AWAY
+from indoor_soccer_env.jit import Array
+
+NAME = f"IndoorSoccer-v{VERSION}"
+METADATA = {"name": NAME, "render_modes": list(RENDER_MODES), "render_fps": 60}
+
+
+class Soccer:
+    """Options, global state, snapshots and pictures, on top of an arena.
+
+    Args:
+        options: The game's.
+        opponent: Who plays away. With None, away's players are agents too.
+        num_matches: How many run side by side.
+        teammates: Who plays all of home but ``home_0``. With None, they are agents.
+        threads: The most that may work at once.
+    """
+
+    def __init__(
+        self,
+        options: Options,
+        opponent: "Side | None",
+        num_matches: int = 1,
+        teammates: "Side | None" = None,
+        threads: int = 1,
+    ) -> None:
+        home, away = options.team_size
+        agents = home + away if opponent is None else home if teammates is None else 1
+        self.arena = Arena(options, num_matches, agents, (teammates, opponent), threads)
+        self.render_mode = options.render_mode
+        self.state_space = state_space(options)
+        self.input_names = input_names(options.observation, options.team_size)
+        """What each entry of a home player's observation means."""
+        self.action_names = ACTION_SETS[options.action_set]
+        self._painter: Any = None
+        self._window: Any = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_painter": None, "_window": None}
+
+    @property
+    def options(self) -> Options:
+        """The options of the game."""
+        return self.arena.options
+
+    @property
+    def max_cycles(self) -> int:
+        """Ticks until full time. It can be assigned."""
+        return self.options.max_cycles
+
+    @max_cycles.setter
+    def max_cycles(self, value: int) -> None:
+        value = checks.whole("max_cycles", value, 1, MAX_CYCLES)
+        self.arena.options = replace(self.options, max_cycles=value)
+        self.arena.world.setup["max_cycles"] = value
+        self._painter = None
+
+    def player_space(self) -> Box:
+        """Return a new space for one player's observation."""
+        return observation_space(
+            self.options.observation, self.options.team_size, self.options.rules
+        )
+
+    def set_opponent(self, opponent: Side) -> None:
+        """Let another policy or mixture play away, from each match's next episode."""
+        self.arena.seat(AWAY, opponent)
+
+    def state(self) -> Array:
+        """Return every player's and the ball's position and direction, for centralised critics."""
+        self.arena.require_started("state()")
+        return global_state(self.arena.world)
+
+    def snapshot(self) -> Snapshot:
+        """Save the game, with its random state and its opponents, for ``restore``."""
+        return self.arena.snapshot()
+
+    def _restore(self, saved: Snapshot, turn_based: bool = False) -> None:
+        if not isinstance(saved, Snapshot):
+            raise TypeError(f"restore takes what snapshot() returned, got {saved!r:.80}")
+        if (saved.form is not None) != turn_based:
+            raise ValueError(
+                "the turn-based form stops inside a tick, so it shares no snapshots with the others"
+            )
+        self.arena.restore(saved)
+
+    def _start(
+        self, seed: Any, options: Mapping[str, Any] | None, mask: Array | None = None
+    ) -> None:
+        if options is not None and not isinstance(options, Mapping):
+            raise TypeError(f"reset's options must be a dict or None, got {options!r}")
+        if options:
+            # PettingZoo's own tests pass a made-up option, so this cannot be an error.
+            warnings.warn(f"reset ignores the unknown options {list(options)}", stacklevel=3)
+        self.arena.reset(seed, mask)
+        self._show()
+
+    def _show(self) -> None:
+        if self.render_mode == "human":
+            self._picture(0)
+
+    def _picture(self, index: int) -> Array | None:
+        if self.render_mode is None:
+            raise RuntimeError(
+                f"render() needs an environment made with a render_mode of {RENDER_MODES}"
+            )
+        self.arena.require_started("render()")
+        from indoor_soccer_env.indoor.render import Painter
+        from indoor_soccer_env.window import Window
+
+        self._painter = self._painter or Painter(self.options)
+        scene = scene_of(self.arena.world, index)
+        if self.render_mode == "rgb_array":
+            return self._painter.frame(scene)  # type: ignore[no-any-return]
+        self._window = self._window or Window()
+        self._window.show(self._painter.draw(scene))
+        return None
+
+    def close(self) -> None:
+        """Close the window, if there is one."""
+        if self._window is not None:
+            self._window.close()
+        self._window = None
+
+
+class OneMatch(Soccer):
+    """A single match, stepped with little overhead."""
+
+    def __init__(
+        self, options: Options, opponent: "Side | None", teammates: "Side | None" = None
+    ) -> None:
+        super().__init__(options, opponent, 1, teammates)
+        self._names = options.players[: self.arena.agents]
+        self._allowed = bytes(range(self.arena.action_count))
+        self._observations = self.arena.new_observations()
+        self._rewards = np.zeros((1, self.arena.agents), np.float32)
+        self._running = False
+        self._terminated = self._truncated = False
+        self._scores = [{"goals_for": 0, "goals_against": 0}] * self.arena.agents
+
+    def state(self) -> Array:
+        """Return every player's and the ball's position and direction, for centralised critics."""
+        return super().state()[0]  # type: ignore[no-any-return]
+
+    def render(self) -> Any:
+        """Return the picture as an array, or show it in a window."""
+        return self._picture(0)
+
+    def _read_match(self) -> None:
+        """Copy the score and the flags, which few ticks change, into plain Python values."""
+        match = self.arena.world.matches[0]
+        home, away = match["goals"].tolist()
+        self._terminated, self._truncated = bool(match["terminated"]), bool(match["truncated"])
+        self._running = not (self._terminated or self._truncated)
+        scores = [{"goals_for": home, "goals_against": away}] * self.options.team_size[0]
+        scores += [{"goals_for": away, "goals_against": home}] * self.options.team_size[1]
+        self._scores = scores[: self.arena.agents]
+
+    def _require_running(self) -> None:
+        self.arena.require_started("step()")
+        if not self._running:
+            raise RuntimeError("the episode has ended; call reset() before step()")
+
+    def _check_action(self, agent: str, action: Any) -> int:
+        try:
+            if bytes([action]) in self._allowed:
+                return int(action)
+        except (TypeError, ValueError):
+            pass
+        raise ValueError(
+            f"{agent}'s action must be an integer from 0 to {len(self._allowed) - 1} "
+            f"({', '.join(self.action_names)}), got {action!r}"
+        )
+
+    def _tick(self, actions: Any) -> bool:
+        """Play a tick with one action for each agent, and tell whether anything was earned or ended."""
+        try:
+            packed = bytes(actions)
+        except (TypeError, ValueError):
+            packed = b"\xff"
+        if packed.translate(None, self._allowed) or not self._running:
+            self._require_running()
+            for agent, action in zip(self._names, actions, strict=True):
+                self._check_action(agent, action)
+        arena = self.arena
+        arena.first_actions[: len(packed)] = packed
+        eventful = arena.step(self._observations, self._rewards)
+        if eventful:
+            self._read_match()
+        if self.render_mode == "human":
+            self._show()
+        return eventful > 0

@@ -1,0 +1,57 @@
+"""What players observe: the names and the bounds of each coding's inputs."""
+
+import math
+
+import numpy as np
+from gymnasium.spaces import Box
+
+from indoor_soccer_env.indoor.rules import Rules
+
+CODINGS = ("scaled", "polar")
+SCALED, POLAR = range(len(CODINGS))
+BLIND = -1
+"""The coding of a policy that reads no inputs."""
+
+DISTANCE_SCALE = 5.0
+ANGLE_SHARPNESS = 20.0
+"""These two define the scaled coding, which policies rely on under any ``Rules``."""
+
+INPUT_NAMES = (
+    "i_have_ball",
+    "teammate_has_ball",
+    "opponent_has_ball",
+    "goal_distance",
+    "goal_angle",
+    "own_goal_distance",
+    "own_goal_angle",
+    "ball_distance",
+    "ball_angle",
+    "ball_goal_distance",
+    "ball_goal_angle",
+    "ball_own_goal_distance",
+    "ball_own_goal_angle",
+    "ball_speed",
+)
+"""The paper's 14 inputs, in order."""
+
+
+def input_names(coding: str, team_size: tuple[int, int]) -> tuple[str, ...]:
+    """Return the names of a player's inputs. ``team_size`` has its own team first."""
+    return INPUT_NAMES
+
+
+def overshoot(rules: Rules) -> float:
+    """Return how far beyond a goal line anything can be, with room for rounding."""
+    return rules.dribble_speed + rules.aim_depth + 0.001 * rules.half_length
+
+
+def observation_space(coding: str, team_size: tuple[int, int], rules: Rules) -> Box:
+    """Return the bounds of one player's inputs."""
+    longest = 2 * math.hypot(rules.half_length + overshoot(rules), rules.half_width)
+    if coding == "polar":
+        truth, distance, angle = (0.0, 1.0), (0.0, longest), (-math.pi, math.pi)
+    else:
+        truth, distance, angle = (-1.0, 1.0), (min(0.0, 1 - longest / DISTANCE_SCALE), 1.0), (0, 1)
+    bounds = [truth] * 3 + [distance, angle] * 5 + [(0.0, max(rules.shot_speed, 1e-6))]
+    low, high = np.array(bounds, np.float32).T
+    return Box(low, high)

@@ -1,0 +1,240 @@
+"""The loops that run matches: policies decide, the physics ticks, agents observe.
+
+Each loop takes a slice of the world's matches, so that threads can share one world, and works
+through it a block at a time, so that inputs and policies fill whole vectors.
+"""
+
+import numpy as np
+
+from indoor_soccer_env.indoor.inputs import BLIND
+from indoor_soccer_env.indoor.observation import observe_group, sense
+from indoor_soccer_env.indoor.physics import (
+    ACTION,
+    act,
+    begin_tick,
+    collect,
+    end_tick,
+    finish_turning,
+    kick_off,
+    tick,
+)
+from indoor_soccer_env.indoor.state import (
+    AWAY,
+    HOME,
+    MEMBER_SLOTS,
+    NOBODY,
+    POLICY_SLOTS,
+    Work,
+    World,
+)
+from indoor_soccer_env.jit import Array, Record, call, kernel
+from indoor_soccer_env.rng import uniform
+
+_RANDOMNESS_SLOTS = POLICY_SLOTS + 32
+
+
+@kernel
+def is_over(match: Record) -> bool:
+    """Tell whether a match's episode has ended."""
+    return match.terminated or match.truncated  # type: ignore[no-any-return]
+
+
+@kernel
+def seated(setup: Record, side: int) -> tuple[int, int]:
+    """Return the range of a side's players whom a policy plays."""
+    if side == HOME:
+        return min(setup.agents, setup.home), setup.home
+    return max(setup.agents, setup.home), setup.total
+
+
+@kernel
+def decide(world: World, work: Work, side: int, start: int, stop: int) -> None:
+    """Let a side's policies choose their actions in one block of matches."""
+    setup = world.setup[0]
+    for member in range(setup.lineups[side + 1] - setup.lineups[side]):
+        count = 0
+        for index in range(start, stop):
+            match = world.matches[index]
+            if match.member[side] == member and not is_over(match):
+                work.group[count] = index
+                count += 1
+        if count:
+            first, last = seated(setup, side)
+            consult(world, work, world.members[setup.lineups[side] + member], count, first, last)
+
+
+@kernel
+def consult(world: World, work: Work, member: Record, count: int, first: int, last: int) -> None:
+    """Ask one policy for the actions of players ``first`` to ``last`` in the group's matches."""
+    sheet, size = work.sheet, last - first
+    if member.address:
+        if member.coding != BLIND:
+            sense(world, work, count, first, last, member.coding)
+        for i in range(count):
+            stream = world.matches[work.group[i]].stream
+            for player in range(size):
+                draw = uniform(stream, POLICY_SLOTS + first + player)
+                sheet.draws[0, np.uintp(i * size + player)] = draw
+        for row in range(member.memory_size):
+            for column in range(count * size):
+                index = work.group[column // size]
+                sheet.memory[row, column] = world.memory[index, first + column % size, row]
+        parameters = world.parameters[member.start : member.stop]
+        call(member.address, (parameters, sheet, count * size, member.greedy))
+        for row in range(member.memory_size):
+            for column in range(count * size):
+                index = work.group[column // size]
+                world.memory[index, first + column % size, row] = sheet.memory[row, column]
+        for i in range(count):
+            actions = world.actions[work.group[i]]
+            for player in range(size):
+                chosen = sheet.actions[0, np.uintp(i * size + player)]
+                actions[np.uintp(first + player)] = np.int32(chosen)
+    if member.randomness > 0:
+        for i in range(count):
+            stream = world.matches[work.group[i]].stream
+            for player in range(first, last):
+                draw = uniform(stream, _RANDOMNESS_SLOTS + player)
+                if draw < member.randomness:
+                    # A draw below the chance is still uniform there, so it also picks the action.
+                    share = np.float64(draw) / member.randomness
+                    world.actions[work.group[i], player] = int(share * member.action_count)
+
+
+@kernel
+def play_tick(world: World, work: Work, index: int) -> int:
+    """Play one tick of one match with the actions in the world's table."""
+    match, players = world.matches[index], world.players[index]
+    return tick(world.setup[0], match, players, work.turns[0], world.actions[index])
+
+
+@kernel
+def play_matches(world: World, work: Work, ticks: int, start: int, stop: int) -> None:
+    """Let the policies play up to ``ticks`` ticks."""
+    for low in range(start, stop, len(work.group)):
+        high = min(low + len(work.group), stop)
+        for _ in range(ticks):
+            for side in range(2):
+                decide(world, work, side, low, high)
+            playing = False
+            for index in range(low, high):
+                if not is_over(world.matches[index]):
+                    play_tick(world, work, index)
+                    playing = True
+            if not playing:
+                break
+
+
+@kernel
+def reward_agents(setup: Record, match: Record, goal: int, rewards: Array) -> bool:
+    """Write the rewards of the tick just played, and tell whether it had one or was the last."""
+    for agent in range(setup.agents):
+        rewards[agent] = goal if agent < setup.home else -goal
+    return goal != 0 or is_over(match)
+
+
+@kernel
+def step_matches(
+    world: World, work: Work, observations: Array, rewards: Array, start: int, stop: int
+) -> int:
+    """Play one tick of each running match, and count those with a reward or an ending."""
+    setup = world.setup[0]
+    events = 0
+    for low in range(start, stop, len(work.group)):
+        high = min(low + len(work.group), stop)
+        for side in range(2):
+            decide(world, work, side, low, high)
+        for index in range(low, high):
+            match = world.matches[index]
+            goal = 0 if is_over(match) else play_tick(world, work, index)
+            events += reward_agents(setup, match, goal, rewards[index])
+            work.group[index - low] = index
+        if setup.agents:
+            observe_group(
+                world, work, high - low, np.intp(0), setup.agents, setup.coding, observations
+            )
+    return events
+
+
+@kernel
+def observe_matches(
+    world: World, work: Work, chosen: Array, first: int, last: int, coding: int, out: Array
+) -> None:
+    """Write some players' inputs in the matches whose numbers are ``chosen``."""
+    for low in range(0, len(chosen), len(work.group)):
+        count = min(len(work.group), len(chosen) - low)
+        for i in range(count):
+            work.group[i] = chosen[low + i]
+        observe_group(world, work, count, first, last, coding, out)
+
+
+@kernel
+def restart_matches(world: World, chosen: Array) -> None:
+    """Start a new episode in the matches whose numbers are ``chosen``, on their own streams."""
+    setup = world.setup[0]
+    for index in chosen:
+        match = world.matches[index]
+        match.tick, match.goals[HOME], match.goals[AWAY] = 0, 0, 0
+        match.terminated, match.truncated = False, False
+        kick_off(setup, match, world.players[index])
+        for side in range(2):
+            draw = uniform(match.stream, MEMBER_SLOTS + side)
+            member = setup.lineups[side]
+            while member < setup.lineups[side + 1] - 1 and draw >= world.members[member].threshold:
+                member += 1
+            match.member[side] = member - setup.lineups[side]
+        for player in range(setup.total):
+            for row in range(world.memory.shape[2]):
+                world.memory[index, player, row] = 0.0
+
+
+@kernel
+def policy_draws(world: World, first: int, draws: Array) -> None:
+    """Write the draws that a compiled policy would get, shaped (matches, players)."""
+    for index in range(draws.shape[0]):
+        for player in range(draws.shape[1]):
+            stream = world.matches[index].stream
+            draws[index, player] = uniform(stream, POLICY_SLOTS + first + player)
+
+
+@kernel
+def submit_actions(actions: Array, table: Array, allowed: int) -> bool:
+    """Copy the agents' actions into the world's table, and tell whether all are allowed.
+
+    ``allowed`` is a power of two, so any other action leaves a bit that no allowed one has.
+    """
+    seen = np.uint64(0)
+    for index in range(actions.shape[0]):
+        for agent in range(actions.shape[1]):
+            seen |= np.uint64(actions[index, agent])
+            table[index, agent] = np.uint8(actions[index, agent] & 255)
+    return bool(seen < np.uint64(allowed))
+
+
+@kernel
+def take_turns(world: World, work: Work, rewards: Array, opening: bool) -> tuple[int, bool]:
+    """Play the first match until an agent must act; return it, and whether there was an event.
+
+    The agent has made its first attempt to collect. Unless the tick is ``opening``, the agent
+    that was last returned acts first. At the end of the tick, the agent is NOBODY.
+    """
+    setup, match, players, turns = world.setup[0], world.matches[0], world.players[0], work.turns[0]
+    if opening:
+        for side in range(2):
+            decide(world, work, side, np.intp(0), np.intp(1))
+        begin_tick(setup, match, players, turns)
+        turns.next = 0
+        for player in range(setup.total):
+            turns.noted[ACTION, player] = NOBODY
+    waiting = not opening
+    while turns.next < setup.total:
+        player = np.intp(turns.order[turns.next])
+        if not waiting:
+            collect(setup, match, players, player)
+            if player < setup.agents:
+                return player, False
+        act(setup, match, players, turns, player, world.actions[0, player])
+        finish_turning(setup, players, turns)
+        waiting = False
+        turns.next += 1
+    return NOBODY, reward_agents(setup, match, end_tick(setup, match, players), rewards[0])

@@ -1,0 +1,103 @@
+"""The options that every form of the game takes."""
+
+import difflib
+from dataclasses import dataclass
+from typing import Any, Self
+
+from indoor_soccer_env import checks
+from indoor_soccer_env.indoor.inputs import CODINGS
+from indoor_soccer_env.indoor.rules import (
+    ACTION_SETS,
+    MAX_TEAM_SIZE,
+    Rules,
+    check_spots,
+    checked,
+    kick_off_spots,
+)
+
+MAX_CYCLES = 2**31 - 1
+RENDER_MODES = ("human", "rgb_array")
+DEFAULTS: dict[str, Any] = {
+    "team_size": 1,
+    "max_cycles": 5000,
+    "observation": "scaled",
+    "action_set": "paper",
+    "end_on_goal": False,
+    "rules": Rules(),
+    "render_mode": None,
+}
+
+
+@dataclass(frozen=True)
+class Options:
+    """A game's options, checked."""
+
+    team_size: tuple[int, int]
+    """Home's and away's players, 1 to 11. One number stands for both."""
+    max_cycles: int
+    """Ticks until full time."""
+    observation: str
+    """The coding of the agents' inputs."""
+    action_set: str
+    end_on_goal: bool
+    """Whether a goal terminates the episode, or play goes on from kick-off."""
+    rules: Rules
+    render_mode: str | None
+
+    @classmethod
+    def of(cls, **given: Any) -> Self:
+        """Check a user's keyword arguments and fill in the defaults. None asks for the default."""
+        for name in given:
+            if name not in DEFAULTS:
+                close = difflib.get_close_matches(name, DEFAULTS, n=1)
+                hint = f" (did you mean {close[0]!r}?)" if close else ""
+                raise TypeError(
+                    f"unknown option {name!r}{hint}; the options are {', '.join(DEFAULTS)}"
+                )
+        chosen = DEFAULTS | {name: value for name, value in given.items() if value is not None}
+        checks.one_of("observation", chosen["observation"], CODINGS)
+        checks.one_of("action_set", chosen["action_set"], ACTION_SETS)
+        checks.one_of("render_mode", chosen["render_mode"], (None, *RENDER_MODES))
+        chosen |= {
+            "team_size": team_sizes(chosen["team_size"]),
+            "max_cycles": checks.whole("max_cycles", chosen["max_cycles"], 1, MAX_CYCLES),
+            "end_on_goal": checks.flag("end_on_goal", chosen["end_on_goal"]),
+            "rules": checked(chosen["rules"]),
+        }
+        options = cls(**chosen)
+        check_spots(
+            options.rules, options.players, kick_off_spots(options.rules, options.team_size)
+        )
+        return options
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> Self:
+        """Check and rebuild what ``to_json`` gave."""
+        return cls.of(**stored | {"rules": Rules(**stored["rules"])})
+
+    def to_json(self) -> dict[str, Any]:
+        """Return the options that shape a game as plain values."""
+        return self.keywords() | {"rules": self.rules._asdict()}
+
+    def keywords(self) -> dict[str, Any]:
+        """Return the options that shape a game as keyword arguments."""
+        return {name: getattr(self, name) for name in DEFAULTS if name != "render_mode"}
+
+    @property
+    def players(self) -> list[str]:
+        """Every player's name, home first."""
+        sides = zip(("home", "away"), self.team_size, strict=True)
+        return [f"{side}_{number}" for side, size in sides for number in range(size)]
+
+
+def team_sizes(team_size: Any) -> tuple[int, int]:
+    """Return home's and away's sizes, from one number or a pair."""
+    pair = team_size if isinstance(team_size, tuple | list) else (team_size, team_size)
+    try:
+        home, away = (checks.whole("team_size", size, 1, MAX_TEAM_SIZE) for size in pair)
+    except ValueError:
+        raise ValueError(
+            f"team_size must be an integer from 1 to {MAX_TEAM_SIZE} or a pair of them, "
+            f"got {team_size!r}"
+        ) from None
+    return home, away

@@ -1,0 +1,264 @@
+"""The rules of one tick (section 2 of the paper).
+
+All arithmetic is float32 about the centre spot, where both halves of the field round alike.
+``players`` is one match's matrix, with rows X, Y, HEADING_X and HEADING_Y.
+"""
+
+import numpy as np
+
+from indoor_soccer_env.elementary import cos, sin
+from indoor_soccer_env.indoor.rules import Action
+from indoor_soccer_env.indoor.state import (
+    AWAY,
+    HEADING_X,
+    HEADING_Y,
+    HOME,
+    NOBODY,
+    ORDER_SLOTS,
+    SHOT_SLOTS,
+    X,
+    Y,
+)
+from indoor_soccer_env.jit import Array, Record, kernel
+from indoor_soccer_env.lanes import (
+    LANES,
+    bits,
+    first_lane,
+    load,
+    lowest_bit,
+    splat,
+    sqrt,
+    store,
+    where,
+)
+from indoor_soccer_env.rng import advanced, random_bits, uniform
+
+ZERO, ONE = np.float32(0), np.float32(1)
+GO_FORWARD, TURN_TO_BALL, TURN_TO_GOAL, SHOOT = map(int, Action)
+ACTION = 2
+"""The row of ``turns.noted`` after X and Y."""
+_FRACTION_BITS = np.uint64(58)
+_FRACTION = np.uint64(2**58 - 1)
+
+
+@kernel
+def tick(setup: Record, match: Record, players: Array, turns: Record, actions: Array) -> int:
+    """Play one tick, and return 1 for a home goal, −1 for an away goal, or 0."""
+    begin_tick(setup, match, players, turns)
+    for turn in range(setup.total):
+        player = np.intp(turns.order[turn])
+        collect(setup, match, players, player)
+        act(setup, match, players, turns, player, actions[player])
+    finish_turning(setup, players, turns)
+    return end_tick(setup, match, players)
+
+
+@kernel
+def begin_tick(setup: Record, match: Record, players: Array, turns: Record) -> None:
+    """Note where everyone stands, and draw the order in which they act."""
+    for lane in range(0, players.shape[1], LANES):
+        store(turns.start, X, lane, load(players, X, lane))
+        store(turns.start, Y, lane, load(players, Y, lane))
+    # Fisher-Yates. Each pick is the whole part of a random fraction times the choices, and the
+    # rest of the product is the next fraction. Eight picks a draw keep the bias under 1e-8.
+    order = turns.order
+    order[0] = 0
+    fraction = np.uint64(0)
+    for player in range(1, setup.total):
+        if player % 8 == 1:
+            fraction = random_bits(match.stream, ORDER_SLOTS + player // 8)
+        fraction = (fraction & _FRACTION) * np.uint64(player + 1)
+        place = fraction >> _FRACTION_BITS
+        order[player] = order[place]
+        order[place] = player
+
+
+@kernel
+def collect(setup: Record, match: Record, players: Array, player: int) -> None:
+    """Let a player take a free ball within its reach."""
+    if match.holder == NOBODY:
+        dx, dy = match.ball_x - players[X, player], match.ball_y - players[Y, player]
+        if dx * dx + dy * dy <= setup.reach * setup.reach:
+            hold(match, players, player)
+
+
+@kernel
+def hold(match: Record, players: Array, player: int) -> None:
+    """Put the ball at a player's centre."""
+    match.holder = player
+    match.ball_x, match.ball_y = players[X, player], players[Y, player]
+    stop_ball(match)
+
+
+@kernel
+def stop_ball(match: Record) -> None:
+    """Leave the ball with no speed and no direction."""
+    match.ball_dx, match.ball_dy, match.ball_speed = ZERO, ZERO, ZERO
+
+
+@kernel
+def act(
+    setup: Record, match: Record, players: Array, turns: Record, player: int, action: int
+) -> None:
+    """Carry out one action. Turns are only noted, for ``finish_turning``."""
+    turns.noted[X, player], turns.noted[Y, player] = match.ball_x, match.ball_y
+    turns.noted[ACTION, player] = action
+    if action == GO_FORWARD:
+        go_forward(setup, match, players, turns, player)
+    elif match.holder == player and action == SHOOT:
+        shoot(setup, match, players, player)
+
+
+@kernel
+def go_forward(setup: Record, match: Record, players: Array, turns: Record, player: int) -> None:
+    """Move a player along its heading, gliding on walls, unless it collides."""
+    holding = match.holder == player
+    speed = setup.dribble_speed if holding else setup.run_speed
+    x = players[X, player] + speed * players[HEADING_X, player]
+    y = players[Y, player] + speed * players[HEADING_Y, player]
+    y = clamp(y, setup.half_width - setup.player_radius)
+    if not (holding and abs(y) < setup.goal_half_width):
+        x = clamp(x, setup.half_length - setup.player_radius)
+
+    touched = 0  # One bit for each player
+    for lane in range(0, players.shape[1], LANES):
+        dx, dy = load(players, X, lane) - x, load(players, Y, lane) - y
+        close = dx * dx + dy * dy < setup.collision_distance * setup.collision_distance
+        touched |= bits(close) << lane
+    touched &= ~(1 << player)
+    if touched:
+        collide(match, players, turns, player, nearest(players, turns, touched, x, y))
+        return
+    players[X, player], players[Y, player] = x, y
+    if holding:
+        hold(match, players, player)
+    # Only a move can bring the ball within reach, so only a move needs the second attempt.
+    collect(setup, match, players, player)
+
+
+@kernel
+def clamp(value: np.float32, limit: np.float32) -> np.float32:
+    """Bring a value into [−limit, limit]."""
+    value = value if value < limit else limit
+    return value if value > -limit else -limit
+
+
+@kernel
+def nearest(players: Array, turns: Record, among: int, x: np.float32, y: np.float32) -> int:
+    """Return the player nearest to a point, among a set of bits.
+
+    A tie goes to the earlier in this tick's order: the lowest number would favour one side.
+    """
+    best, least = 0, np.float32(np.inf)
+    while among:
+        player = lowest_bit(among)
+        among &= among - 1
+        dx, dy = players[X, player] - x, players[Y, player] - y
+        squared = dx * dx + dy * dy
+        if squared == least:
+            best = earlier(turns, best, player)
+        best, least = (player if squared < least else best), min(squared, least)
+    return best
+
+
+@kernel
+def earlier(turns: Record, one: int, other: int) -> int:
+    """Return whichever of two players acts first in this tick."""
+    turn = 0
+    while turns.order[turn] != one and turns.order[turn] != other:
+        turn += 1
+    return int(np.intp(turns.order[turn]))
+
+
+@kernel
+def collide(match: Record, players: Array, turns: Record, mover: int, other: int) -> None:
+    """Send the other player back to where it began the tick, and hand the ball over."""
+    players[X, other], players[Y, other] = turns.start[X, other], turns.start[Y, other]
+    if match.holder == mover:
+        hold(match, players, other)
+    elif match.holder == other:
+        hold(match, players, mover)
+
+
+@kernel
+def shoot(setup: Record, match: Record, players: Array, player: int) -> None:
+    """Turn the holder by the shot's noise, and release the ball along its heading."""
+    draw = uniform(match.stream, SHOT_SLOTS + player)
+    noise = splat((draw + draw - ONE) * setup.shot_radians)
+    along, across = first_lane(cos(noise)), first_lane(sin(noise))
+    x, y = players[HEADING_X, player], players[HEADING_Y, player]
+    x, y = along * x - across * y, across * x + along * y
+    length = np.sqrt(x * x + y * y)
+    match.ball_dx, match.ball_dy, match.ball_speed = x / length, y / length, setup.shot_speed
+    players[HEADING_X, player], players[HEADING_Y, player] = match.ball_dx, match.ball_dy
+    match.holder = NOBODY
+
+
+@kernel
+def finish_turning(setup: Record, players: Array, turns: Record) -> None:
+    """Carry out the noted turns, eight players at a time.
+
+    A player that turns has not moved in this tick, and nothing reads its heading before the next.
+    """
+    for lane in range(0, players.shape[1], LANES):
+        action = load(turns.noted, ACTION, lane)
+        to_ball, to_goal = action == TURN_TO_BALL, action == TURN_TO_GOAL
+        x = where(to_ball, load(turns.noted, X, lane), load(setup.aims, 0, lane))
+        y = where(to_ball, load(turns.noted, Y, lane), 0.0)
+        x, y = x - load(turns.start, X, lane), y - load(turns.start, Y, lane)
+        length = sqrt(x * x + y * y)
+        turned = (to_ball | to_goal) & (length > 1e-15)
+        # Choosing before dividing avoids a masked store, which some CPUs are very slow at.
+        length = where(turned, length, 1.0)
+        store(players, HEADING_X, lane, where(turned, x, load(players, HEADING_X, lane)) / length)
+        store(players, HEADING_Y, lane, where(turned, y, load(players, HEADING_Y, lane)) / length)
+
+
+@kernel
+def end_tick(setup: Record, match: Record, players: Array) -> int:
+    """Move the ball and the clock, and return 1 for a home goal, −1 for an away goal, or 0."""
+    if match.ball_dx != ZERO or match.ball_dy != ZERO:
+        roll(setup, match)
+    goal = 0
+    if abs(match.ball_x) > setup.half_length:
+        goal = 1 if match.ball_x > ZERO else -1
+        match.goals[HOME if goal > 0 else AWAY] += 1
+        match.terminated = setup.end_on_goal
+        kick_off(setup, match, players)
+    match.tick += 1
+    match.truncated = match.tick >= setup.max_cycles
+    match.stream = advanced(match.stream)
+    return goal
+
+
+@kernel
+def roll(setup: Record, match: Record) -> None:
+    """Move a free ball, with friction and rebounds."""
+    match.ball_x += match.ball_speed * match.ball_dx
+    match.ball_y += match.ball_speed * match.ball_dy
+    match.ball_speed -= setup.friction
+    if abs(match.ball_x) > setup.half_length and abs(match.ball_y) >= setup.goal_half_width:
+        match.ball_x, match.ball_dx = mirror(match.ball_x, setup.half_length), -match.ball_dx
+        match.ball_speed -= setup.bounce_loss
+    if abs(match.ball_y) > setup.half_width:
+        match.ball_y, match.ball_dy = mirror(match.ball_y, setup.half_width), -match.ball_dy
+        match.ball_speed -= setup.bounce_loss
+    if match.ball_speed < setup.rest_speed or match.ball_speed == ZERO:
+        stop_ball(match)
+
+
+@kernel
+def mirror(position: np.float32, limit: np.float32) -> np.float32:
+    """Reflect a position in the wall that it has passed."""
+    wall = limit if position > ZERO else -limit
+    return wall + wall - position
+
+
+@kernel
+def kick_off(setup: Record, match: Record, players: Array) -> None:
+    """Return the players and the ball to their starting spots."""
+    for row in range(4):
+        for lane in range(0, players.shape[1], LANES):
+            store(players, row, lane, load(setup.kick_off, row, lane))
+    match.ball_x, match.ball_y, match.holder = ZERO, ZERO, NOBODY
+    stop_ball(match)

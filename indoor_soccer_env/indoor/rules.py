@@ -1,0 +1,135 @@
+"""The constants and the actions of the game."""
+
+import enum
+import itertools
+import math
+from typing import NamedTuple
+
+from indoor_soccer_env import checks
+
+VERSION = 0
+"""Rises whenever a seed and actions would give another game."""
+MAX_TEAM_SIZE = 11
+
+
+class Action(enum.IntEnum):
+    """What a player can do in one tick."""
+
+    GO_FORWARD = 0
+    TURN_TO_BALL = 1
+    TURN_TO_GOAL = 2
+    SHOOT = 3
+
+
+ACTION_SETS = {"paper": tuple(action.name.lower() for action in Action)}
+"""The names of each set's actions, in the order of their numbers."""
+
+
+class Rules(NamedTuple):
+    """Constants of one game, in field units, ticks and degrees.
+
+    The paper gives its rules in words, so these values are this project's choice.
+    """
+
+    half_length: float = 2.0
+    half_width: float = 1.0
+    goal_half_width: float = 0.2
+    aim_depth: float = 0.01
+    """How far behind the goal line players aim."""
+    player_radius: float = 0.025
+    """How close to a wall a player's centre comes."""
+    collision_distance: float = 0.025
+    """A move that ends closer than this to another player is a collision."""
+    reach: float = 0.025
+    """A player collects a free ball within this distance."""
+    run_speed: float = 0.025
+    dribble_speed: float = 0.02
+    shot_speed: float = 0.12
+    shot_noise: float = 5.0
+    """A shot turns the heading by up to this many degrees either way."""
+    friction: float = 0.005
+    """Speed that a free ball loses each tick."""
+    bounce_loss: float = 0.01
+    """Speed that it loses at each wall."""
+    rest_speed: float = 1e-6
+    """A slower ball stops."""
+    ball_radius: float = 0.01
+    """Only for drawing."""
+    formation: tuple[tuple[float, float], ...] = (
+        (-0.945, 0.0),
+        (-0.395, -0.4),
+        (-0.395, 0.4),
+        (-0.795, -0.2),
+        (-0.795, 0.2),
+        (-0.595, -0.6),
+        (-0.595, 0.6),
+        (-0.595, -0.2),
+        (-0.595, 0.2),
+        (-0.795, 0.0),
+        (-0.395, 0.0),
+    )
+    """Home's kick-off spots, as fractions of ``half_length`` and ``half_width``."""
+
+
+CONSTANTS = tuple(name for name in Rules._fields if name != "formation")
+
+
+def checked(rules: Rules) -> Rules:
+    """Return the rules with plain floats, if they keep everything on the field."""
+    if not isinstance(rules, Rules):
+        raise TypeError(f"rules must be an indoor_soccer_env.Rules, got {rules!r}")
+    half_length = checks.number("rules.half_length", rules.half_length, 0.01, 1000)
+    half_width = checks.number("rules.half_width", rules.half_width, 0.01, 1000)
+    highest = {
+        "half_length": half_length,
+        "half_width": half_width,
+        "goal_half_width": half_width,
+        "shot_noise": 180.0,
+    }
+    values = {
+        name: checks.number(
+            f"rules.{name}",
+            getattr(rules, name),
+            0,
+            highest.get(name, min(half_length, half_width)),
+        )
+        for name in CONSTANTS
+    }
+    try:
+        formation = tuple((float(x), float(y)) for x, y in rules.formation)
+    except (TypeError, ValueError):
+        raise ValueError(f"rules.formation must be (x, y) pairs, got {rules.formation!r}") from None
+    return Rules(**values, formation=formation)
+
+
+def kick_off_spots(rules: Rules, team_size: tuple[int, int]) -> list[tuple[float, float]]:
+    """Return where every player stands at kick-off, home first."""
+    if max(team_size) > len(rules.formation):
+        raise ValueError(
+            f"rules.formation has {len(rules.formation)} spots, but a team of {max(team_size)} "
+            "needs one for each player"
+        )
+    return [
+        (side * x * rules.half_length, side * y * rules.half_width)
+        for side, size in zip((1, -1), team_size, strict=True)
+        for x, y in rules.formation[:size]
+    ]
+
+
+def check_spots(rules: Rules, names: list[str], spots: list[tuple[float, float]]) -> None:
+    """Refuse players who stand outside the walls or on each other."""
+    reach_x = rules.half_length - rules.player_radius
+    reach_y = rules.half_width - rules.player_radius
+    slack = 1 + 1e-6  # Spots read from state() are rounded to float32.
+    for name, (x, y) in zip(names, spots, strict=True):
+        if not (abs(x) <= reach_x * slack and abs(y) <= reach_y * slack):
+            raise ValueError(
+                f"{name} starts at ({x:g}, {y:g}), but players must have "
+                f"|x| <= {reach_x:g} and |y| <= {reach_y:g}"
+            )
+    for (name, spot), (other, near) in itertools.combinations(zip(names, spots, strict=True), 2):
+        if math.dist(spot, near) * slack < rules.collision_distance:
+            raise ValueError(
+                f"{name} and {other} start {math.dist(spot, near):.3g} apart, but players must be "
+                f"at least {rules.collision_distance:g} apart"
+            )

@@ -1,0 +1,57 @@
+"""Counter-based random numbers, on SplitMix64's mixing function (Steele, Lea and Flood, 2014).
+
+A stream is one 64-bit counter. Each tick has ``SLOTS`` independent draws, and every user of
+randomness owns its slots, so what one draws never moves another's numbers.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from indoor_soccer_env.jit import Array, kernel
+
+SLOTS = 256
+_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+_STRIDE = np.uint64(SLOTS * int(_GOLDEN) % 2**64)
+_UNIT = np.float32(2.0**-24)
+
+
+@kernel
+def mix(value: Any) -> Any:
+    """Scramble a uint64, or an array of them."""
+    value = (value ^ (value >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    value = (value ^ (value >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return value ^ (value >> np.uint64(31))
+
+
+@kernel
+def random_bits(stream: np.uint64, slot: int) -> Any:
+    """Return the 64 bits in one slot of the stream's current tick."""
+    return mix(stream + np.uint64(slot) * _GOLDEN)
+
+
+@kernel
+def uniform(stream: np.uint64, slot: int) -> Any:
+    """Return a float32 from [0, 1)."""
+    return np.float32(np.int32(random_bits(stream, slot) >> np.uint64(40))) * _UNIT
+
+
+@kernel
+def advanced(stream: np.uint64) -> np.uint64:
+    """Return the stream one tick on."""
+    return stream + _STRIDE
+
+
+def streams(seeds: Array) -> Array:
+    """Return the stream that each uint64 seed starts."""
+    return mix(seeds + _GOLDEN)  # type: ignore[no-any-return]
+
+
+def game_seeds(seed: int, games: int) -> Array:
+    """Hash a seed into one for each game. A longer series starts with the shorter one.
+
+    They have 48 bits, which spreadsheets and JSON readers keep exactly.
+    """
+    start = mix(streams(np.array([seed % 2**64], np.uint64)))
+    hashed: Array = mix(start + np.arange(games, dtype=np.uint64) * _GOLDEN)
+    return (hashed >> np.uint64(16)).astype(np.int64)
