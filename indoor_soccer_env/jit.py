@@ -25,6 +25,9 @@ Record: TypeAlias = Any
 """One element of a structured array, with its fields as attributes."""
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+as_int: Callable[[Any], int] = np.intp  # type: ignore[assignment]
+"""Widens to int64. Numba compiles a kernel again for each narrower type and each literal."""
+
 # No fastmath: reordered arithmetic would make a game depend on the CPU. No reference counting:
 # it costs more than the physics.
 _OPTIONS = {"error_model": "numpy", "_nrt": False}
@@ -63,7 +66,7 @@ def run(function: Callable[..., Any], *arguments: Any) -> Any:
     except KeyError:
         entry = compiled(function)
         if not _INTERPRETED:
-            entry = entry.compile(tuple(map(numba.typeof, arguments)))  # type: ignore[attr-defined]
+            entry = entry.compile(tuple(map(numba.typeof, arguments)))
         _entries[function] = entry
     return entry(*arguments)
 
@@ -81,7 +84,7 @@ def call(address: int, arguments: tuple[Any, ...]) -> None:
     _interpreted_by_address[address](*arguments)
 
 
-@overload(call, jit_options={"forceinline": True, **_OPTIONS})  # type: ignore[untyped-decorator]
+@overload(call, jit_options={"forceinline": True, **_OPTIONS})
 def _compile_call(address, arguments):  # type: ignore[no-untyped-def]
     return lambda address, arguments: _jump(address, arguments)
 

@@ -142,7 +142,7 @@ def first_lane(lanes: Lanes) -> Any:
 @_native(_LANES, ir.IRBuilder.select, *_CHOICES)
 def where(mask: Mask, yes: Lanes, no: Lanes) -> Lanes:
     """Choose lane by lane."""
-    return np.where(mask, yes, no).astype(np.float32)
+    return np.asarray(np.where(mask, yes, no), np.float32)
 
 
 @_native(_LANES, lambda b, x, y: b.select(b.fcmp_ordered("<", x, y), x, y), *_TWO)

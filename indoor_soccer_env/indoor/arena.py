@@ -15,7 +15,7 @@ from indoor_soccer_env.indoor.lineup import Member, line_up, pack
 from indoor_soccer_env.indoor.opponents import Side
 from indoor_soccer_env.indoor.options import Options
 from indoor_soccer_env.indoor.rules import ACTION_SETS
-from indoor_soccer_env.indoor.state import AWAY, HOME, Work, new_sheet, new_work, new_world
+from indoor_soccer_env.indoor.state import AWAY, HOME, Work, World, new_sheet, new_work, new_world
 from indoor_soccer_env.jit import Array, compiled, run
 from indoor_soccer_env.threads import MAX_THREADS, share
 
@@ -79,7 +79,7 @@ class Arena:
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         # Arrays may arrive read-only, mapped from a file by joblib; and addresses are per process.
-        self.world = self.world._make(np.array(array) for array in self.world)
+        self.world = World(*map(np.array, self.world))
         self._pack()
 
     @property
@@ -216,7 +216,7 @@ class Arena:
         table = self.world.actions
         if actions.shape == table.shape:  # One long row vectorises.
             actions, table = actions.reshape(1, -1), table.reshape(1, -1)
-        return compiled(match.submit_actions)(actions, table, self.action_count)
+        return bool(compiled(match.submit_actions)(actions, table, self.action_count))
 
     def step(self, observations: Array, rewards: Array) -> int:
         """Play a tick with the submitted actions; count the matches with a reward or an ending."""
@@ -224,10 +224,9 @@ class Arena:
             self.consult_visitors()
         observations = observations.reshape(-1, self.input_size)
         if self._step_threads == 1:
-            work = self._works[0]
-            return run(
-                match.step_matches, self.world, work, observations, rewards, 0, self.num_matches
-            )  # type: ignore[no-any-return]
+            outputs = observations, rewards, 0, self.num_matches
+            events: int = run(match.step_matches, self.world, self._works[0], *outputs)
+            return events
         size = -(-self.num_matches // (4 * self._step_threads))
         return sum(
             self._share(match.step_matches, (observations, rewards), size, self._step_threads)
@@ -289,7 +288,8 @@ class Arena:
         for name, value in self._game().items():
             if saved.game[name] != value:
                 raise ValueError(
-                    f"the snapshot has {name}={saved.game[name]!r}, but this environment has {value!r}"
+                    f"the snapshot has {name}={saved.game[name]!r}, "
+                    f"but this environment has {value!r}"
                 )
         self.world.matches[:], self.world.players[:] = saved.matches, saved.players
         self._states = _copy_states(saved.states)

@@ -27,8 +27,8 @@ from indoor_soccer_env.indoor.state import (
     Work,
     World,
 )
-from indoor_soccer_env.jit import Array, Record, call, kernel
-from indoor_soccer_env.rng import uniform
+from indoor_soccer_env.jit import Array, Record, as_int, call, kernel
+from indoor_soccer_env.rng import advanced, uniform
 
 _RANDOMNESS_SLOTS = POLICY_SLOTS + 32
 
@@ -151,7 +151,7 @@ def step_matches(
             work.group[index - low] = index
         if setup.agents:
             observe_group(
-                world, work, high - low, np.intp(0), setup.agents, setup.coding, observations
+                world, work, high - low, as_int(0), setup.agents, setup.coding, observations
             )
     return events
 
@@ -174,6 +174,7 @@ def restart_matches(world: World, chosen: Array) -> None:
     setup = world.setup[0]
     for index in chosen:
         match = world.matches[index]
+        match.stream = advanced(match.stream)  # Or an episode that was never stepped would recur.
         match.tick, match.goals[HOME], match.goals[AWAY] = 0, 0, 0
         match.terminated, match.truncated = False, False
         kick_off(setup, match, world.players[index])
@@ -221,14 +222,14 @@ def take_turns(world: World, work: Work, rewards: Array, opening: bool) -> tuple
     setup, match, players, turns = world.setup[0], world.matches[0], world.players[0], work.turns[0]
     if opening:
         for side in range(2):
-            decide(world, work, side, np.intp(0), np.intp(1))
+            decide(world, work, side, as_int(0), as_int(1))
         begin_tick(setup, match, players, turns)
         turns.next = 0
         for player in range(setup.total):
             turns.noted[ACTION, player] = NOBODY
     waiting = not opening
     while turns.next < setup.total:
-        player = np.intp(turns.order[turns.next])
+        player = as_int(turns.order[turns.next])
         if not waiting:
             collect(setup, match, players, player)
             if player < setup.agents:

@@ -22,7 +22,7 @@ Pair = tuple[Lanes, Lanes]
 # The rows of Work.spots, after the four of the player itself.
 BALL_X, BALL_Y, HOLDER, NUMBER = range(4, 8)
 GOALS = 4
-"""In Work.balls, after the ball's own four: the distance and angle from the ball to the east goal, and to the west goal."""
+"""In Work.balls, after the ball's pose: its distance and angle to the east goal, then the west."""
 _NUMBERS = np.arange(MAX_WIDTH + LANES, dtype=np.float32).reshape(1, -1)
 
 

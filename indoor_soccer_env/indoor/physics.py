@@ -19,7 +19,7 @@ from indoor_soccer_env.indoor.state import (
     X,
     Y,
 )
-from indoor_soccer_env.jit import Array, Record, kernel
+from indoor_soccer_env.jit import Array, Record, as_int, kernel
 from indoor_soccer_env.lanes import (
     LANES,
     bits,
@@ -46,7 +46,7 @@ def tick(setup: Record, match: Record, players: Array, turns: Record, actions: A
     """Play one tick, and return 1 for a home goal, −1 for an away goal, or 0."""
     begin_tick(setup, match, players, turns)
     for turn in range(setup.total):
-        player = np.intp(turns.order[turn])
+        player = as_int(turns.order[turn])
         collect(setup, match, players, player)
         act(setup, match, players, turns, player, actions[player])
     finish_turning(setup, players, turns)
@@ -167,7 +167,7 @@ def earlier(turns: Record, one: int, other: int) -> int:
     turn = 0
     while turns.order[turn] != one and turns.order[turn] != other:
         turn += 1
-    return int(np.intp(turns.order[turn]))
+    return as_int(turns.order[turn])
 
 
 @kernel

@@ -45,7 +45,7 @@ class Painter:
 
     def pixels(self, points: Array) -> Array:
         """Convert field positions to pixels, with y upwards on the field."""
-        return self.centre + np.asarray(points) * (self.scale, -self.scale)
+        return np.asarray(self.centre + points * np.array([self.scale, -self.scale]))
 
     def draw(self, scene: Scene) -> pygame.Surface:
         """Return a new picture of a scene."""

@@ -107,7 +107,7 @@ class Visitor:
             logits = torch.stack(
                 [one.logits for one in (found if isinstance(found, list) else [found])], 1
             )
-        return logits[: len(rows)].flatten(0, 1).cpu().numpy()  # type: ignore[no-any-return]
+        return logits[: len(rows)].flatten(0, 1).cpu().numpy()
 
 
 def coding_of(space: Any, options: Options, team_size: tuple[int, int], players: int = 1) -> str:

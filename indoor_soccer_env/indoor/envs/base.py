@@ -19,7 +19,7 @@ from indoor_soccer_env.indoor.state import AWAY
 from indoor_soccer_env.jit import Array
 
 NAME = f"IndoorSoccer-v{VERSION}"
-METADATA = {"name": NAME, "render_modes": list(RENDER_MODES), "render_fps": 60}
+METADATA: dict[str, Any] = {"name": NAME, "render_modes": list(RENDER_MODES), "render_fps": 60}
 
 
 class Soccer:
@@ -189,7 +189,7 @@ class OneMatch(Soccer):
         )
 
     def _tick(self, actions: Any) -> bool:
-        """Play a tick with one action for each agent, and tell whether anything was earned or ended."""
+        """Play a tick with one action for each agent, and tell whether it had a reward or ended."""
         try:
             packed = bytes(actions)
         except (TypeError, ValueError):

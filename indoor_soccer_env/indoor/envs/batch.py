@@ -29,7 +29,8 @@ class ManyMatches(Soccer):
         given = np.asarray(mask)
         if given.dtype != bool or given.shape != (self.arena.num_matches,):
             raise ValueError(
-                f"the mask must be {self.arena.num_matches} booleans, one for each match, got {mask!r:.80}"
+                f"the mask must be {self.arena.num_matches} booleans, one for each match, "
+                f"got {mask!r:.80}"
             )
         return given
 

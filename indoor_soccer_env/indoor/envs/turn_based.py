@@ -125,6 +125,7 @@ class TurnBasedSoccer(NamedAgents, AECEnv):  # type: ignore[misc]
         """Return to a snapshot, and give every agent's observation there."""
         self._restore(saved, turn_based=True)
         books, self.arena.work.turns[:], self.arena.world.actions[:] = saved.form
-        vars(self).update(copy.deepcopy(books))
+        for name, value in copy.deepcopy(books).items():
+            setattr(self, name, value)
         self._read_match()
         return dict(zip(self._names, self.arena.observe()[0], strict=True))

@@ -32,7 +32,7 @@ class _HomeSides(ManyMatches, VectorEnv[Array, Array, Array]):
         self.observation_space = batch_space(observations, self.num_envs)
         self.action_space = batch_space(actions, self.num_envs)
 
-    def reset(  # type: ignore[override]
+    def reset(
         self, *, seed: Any = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, dict[str, Any]]:
         """Start new episodes everywhere, or where ``options["reset_mask"]`` is true."""
@@ -99,7 +99,7 @@ class _HomeSides(ManyMatches, VectorEnv[Array, Array, Array]):
 
 
 class PlayerVectorEnv(_HomeSides):
-    """``num_envs`` of ``IndoorSoccer-v0``, with its arguments, ``autoreset_mode`` and ``threads``."""
+    """``num_envs`` of ``IndoorSoccer-v0``, plus ``autoreset_mode`` and ``threads``."""
 
     def __init__(
         self,
@@ -118,7 +118,7 @@ class PlayerVectorEnv(_HomeSides):
 
 
 class TeamVectorEnv(_HomeSides):
-    """``num_envs`` of ``IndoorSoccerTeam-v0``, with its arguments, ``autoreset_mode`` and ``threads``."""
+    """``num_envs`` of ``IndoorSoccerTeam-v0``, plus ``autoreset_mode`` and ``threads``."""
 
     def __init__(
         self,

@@ -1,0 +1,31 @@
+"""Players and learners for indoor-soccer-env."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from indoor_soccer_agents.experiments.runs import Run
+    from indoor_soccer_agents.loading import load
+    from indoor_soccer_agents.network import Network, export
+    from indoor_soccer_agents.pipe.learner import PIPE
+    from indoor_soccer_agents.tdq.learner import TDQ
+    from indoor_soccer_env import BRO
+
+__all__ = ["BRO", "PIPE", "TDQ", "Network", "Run", "export", "load"]
+
+# Imported on first use, so that the command's --help does not wait for numba.
+_MODULES = {
+    "BRO": "indoor_soccer_env",
+    "PIPE": f"{__name__}.pipe.learner",
+    "TDQ": f"{__name__}.tdq.learner",
+    "Network": f"{__name__}.network",
+    "export": f"{__name__}.network",
+    "Run": f"{__name__}.experiments.runs",
+    "load": f"{__name__}.loading",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(_MODULES[name]), name)

@@ -1,0 +1,124 @@
+"""SB3 callbacks that count in match ticks and whole games, not in players' steps."""
+
+from collections import deque
+from collections.abc import Sequence
+from typing import Any
+
+from indoor_soccer_agents.experiments.runs import Run
+from indoor_soccer_agents.network import export
+from indoor_soccer_env import Graded, Mixture, checks
+from indoor_soccer_env.extras import needs_extra
+from indoor_soccer_env.results import PAPER_GAMES
+from indoor_soccer_env.sb3 import SoccerVecEnv
+
+with needs_extra("sb3"):
+    from stable_baselines3.common.callbacks import BaseCallback
+
+
+class EveryTicks(BaseCallback):
+    """Calls ``on_interval`` between rollouts: at the start, and every so many match ticks."""
+
+    def __init__(self, every: int) -> None:
+        super().__init__()
+        self.every = checks.whole("every", every, 1)
+        self._due = 0
+
+    @property
+    def soccer(self) -> SoccerVecEnv:
+        """The environment that the model learns on."""
+        env = self.training_env.unwrapped
+        if not isinstance(env, SoccerVecEnv):
+            raise TypeError(f"{type(self).__name__} needs a model on a SoccerVecEnv, got {env!r}")
+        return env
+
+    @property
+    def ticks(self) -> int:
+        """Match ticks of training so far."""
+        return self.model.num_timesteps // self.soccer.players
+
+    def on_interval(self, ticks: int) -> None:
+        """Act after so many match ticks of training."""
+        raise NotImplementedError
+
+    def _on_training_start(self) -> None:
+        self._due = min(self._due, self.ticks + self.every)
+
+    def _on_rollout_start(self) -> None:
+        if self.ticks >= self._due:
+            self._due = (self.ticks // self.every + 1) * self.every
+            self.on_interval(self.ticks)
+
+    def _on_step(self) -> bool:
+        return True
+
+
+class MatchEvaluation(EveryTicks):
+    """Tests the model in whole games, and logs the goals per 20 games under ``test/``.
+
+    The final model is always tested.
+
+    Args:
+        run: Says whom to play and how often, and keeps the scores.
+        every: Match ticks between tests.
+        **options: For the test games, such as ``rules``.
+    """
+
+    def __init__(self, run: Run, every: int = 100_000, **options: Any) -> None:
+        super().__init__(every)
+        self.run, self.options = run, options
+        self._tested = -1
+
+    def on_interval(self, ticks: int) -> None:
+        """Play the test games."""
+        self._tested = self.ticks
+        for score in self.run.test(export(self.model), self.ticks, **self.options):
+            scale = PAPER_GAMES / score.games
+            self.logger.record(f"test/{score.opponent}_goals_for", scale * score.goals_for)
+            self.logger.record(f"test/{score.opponent}_goals_against", scale * score.goals_against)
+        self.logger.record("time/match_ticks", self.ticks)
+        self.logger.dump(self.model.num_timesteps)
+
+    def _on_training_end(self) -> None:
+        if self._tested != self.ticks:
+            self.on_interval(self.ticks)
+
+
+class Ladder(EveryTicks):
+    """Trains against opponents that grow stronger, and against frozen copies of the model.
+
+    Args:
+        opponents: Bots' names and policies, with equal chances. Repeat one to meet it more.
+        ramp: Over so many match ticks, their chance of acting at random falls from 1 to 0.
+        self_play: The share of episodes against snapshots.
+        snapshots: How many of the latest to keep.
+        every: Match ticks between changes, each of which takes a snapshot.
+    """
+
+    def __init__(
+        self,
+        opponents: Sequence[Any] = ("bro",),
+        ramp: int = 0,
+        self_play: float = 0.0,
+        snapshots: int = 4,
+        every: int = 100_000,
+    ) -> None:
+        super().__init__(every)
+        self.opponents = Mixture(opponents).policies
+        self.ramp = checks.whole("ramp", ramp, 0)
+        self.self_play = checks.number("self_play", self_play, 0, 1)
+        self.snapshots: deque[Any] = deque(maxlen=checks.whole("snapshots", snapshots, 1, 100))
+
+    def on_interval(self, ticks: int) -> None:
+        """Take a snapshot, and field the next mixture."""
+        if self.self_play:
+            self.snapshots.append(export(self.model))
+        self.soccer.set_opponent(self.mixture(ticks))
+
+    def mixture(self, ticks: int) -> Mixture:
+        """Return the opponents after so many match ticks of training."""
+        randomness = max(0.0, 1 - ticks / self.ramp) if self.ramp else 0.0
+        fixed = 1 - self.self_play if self.snapshots else 1.0
+        weights = [fixed / len(self.opponents)] * len(self.opponents)
+        weights += [self.self_play / len(self.snapshots) for _ in self.snapshots]
+        graded = [Graded(opponent, randomness) for opponent in self.opponents]
+        return Mixture([*graded, *self.snapshots], weights)

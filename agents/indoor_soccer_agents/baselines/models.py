@@ -1,0 +1,65 @@
+"""PPO, A2C and DQN with defaults for this game.
+
+They are set in match ticks, so that the rhythm of updates is the same at every team size: a
+larger team gives larger batches, not more of them.
+"""
+
+from typing import Any
+
+from indoor_soccer_env import checks
+from indoor_soccer_env.extras import needs_extra
+from indoor_soccer_env.sb3 import SoccerVecEnv
+
+with needs_extra("sb3"):
+    from stable_baselines3 import A2C, DQN, PPO
+    from stable_baselines3.common.base_class import BaseAlgorithm
+    from stable_baselines3.common.vec_env import VecEnv
+
+ALGORITHMS: dict[str, Any] = {"ppo": PPO, "a2c": A2C, "dqn": DQN}
+MATCHES = 50
+"""Side by side. With the step counts below, rollouts divide round budgets exactly."""
+
+
+def defaults(algorithm: str, env: SoccerVecEnv) -> dict[str, Any]:
+    """Return the tuned keyword arguments for an algorithm on this environment."""
+    slots = env.num_envs
+    return {
+        "ppo": {
+            "n_steps": 200,
+            "batch_size": 20 * slots,
+            "n_epochs": 3,
+            "gamma": 0.995,
+            "learning_rate": 1e-3,
+            "ent_coef": 0.003,
+        },
+        "a2c": {
+            "n_steps": 20,
+            "gamma": 0.995,
+            "gae_lambda": 0.95,
+            "learning_rate": 2e-3,
+            "ent_coef": 0.003,
+            "normalize_advantage": True,
+        },
+        "dqn": {
+            "buffer_size": 4000 * slots,
+            "learning_starts": 400 * slots,
+            "batch_size": 256,
+            "train_freq": 2,
+            "target_update_interval": 100 * slots,
+            "n_steps": 10,
+            "gamma": 0.99,
+            "learning_rate": 5e-4,
+            "exploration_fraction": 0.5,
+            "exploration_final_eps": 0.05,
+        },
+    }[algorithm]
+
+
+def make_model(
+    algorithm: str, env: VecEnv, seed: int | None = None, **settings: Any
+) -> BaseAlgorithm:
+    """Return "ppo", "a2c" or "dqn" on a ``SoccerVecEnv``, with ``settings`` over the defaults."""
+    checks.one_of("algorithm", algorithm, ALGORITHMS)
+    assert isinstance(env.unwrapped, SoccerVecEnv)
+    keywords = {"device": "cpu"} | defaults(algorithm, env.unwrapped) | settings
+    return ALGORITHMS[algorithm]("MlpPolicy", env, seed=seed, **keywords)  # type: ignore[no-any-return]

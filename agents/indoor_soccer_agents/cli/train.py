@@ -1,0 +1,230 @@
+"""``indoor-soccer train``."""
+
+import ast
+import dataclasses
+import shlex
+from pathlib import Path
+from typing import Any
+
+import click
+
+from indoor_soccer_agents.cli import common
+
+_CHECKPOINT_GAMES = 100
+_PAPER_LEARNERS = ("pipe", "tdq")
+_NOT_IN_COMMAND = ("out", "force", "as_json", "resume")
+
+
+def _settings(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> dict[str, Any]:
+    try:
+        return {
+            name: ast.literal_eval(value) for name, value in (pair.split("=", 1) for pair in pairs)
+        }
+    except (ValueError, SyntaxError):
+        raise click.BadParameter(
+            f"expected NAME=VALUE with a Python literal, got {pairs}"
+        ) from None
+
+
+@click.command(
+    epilog="Example: indoor-soccer train ppo --team-size 3 --ticks 2000000 --out ppo.npz"
+)
+@click.argument("method", type=click.Choice([*_PAPER_LEARNERS, "ppo", "dqn", "a2c"]))
+@common.game_options
+@click.option(
+    "--games", type=common.COUNT, help="PIPE and TD-Q: training games in all.  [default: 3300]"
+)
+@click.option(
+    "--ticks", type=common.COUNT, help="The budget in match ticks.  [default for SB3: 1000000]"
+)
+@click.option(
+    "--opponent", multiple=True, default=["bro"], help="As for play. Repeat it for a mixture."
+)
+@click.option(
+    "--ramp",
+    type=common.COUNT,
+    help="SB3: opponents go from random to full strength over so many ticks.",
+)
+@click.option(
+    "--self-play", type=click.FloatRange(0, 1), help="SB3: the share of episodes against snapshots."
+)
+@click.option(
+    "--set",
+    "settings",
+    multiple=True,
+    callback=_settings,
+    metavar="NAME=VALUE",
+    help="A setting of the learner.",
+)
+@click.option(
+    "--out", type=common.FILE, help="The policy's file.  [default: runs/METHOD-SIZE-seedSEED.npz]"
+)
+@click.option("--resume", is_flag=True, help="PIPE and TD-Q: go on from the checkpoint at --out.")
+@common.force_option
+@common.seed_option
+@common.json_option
+def train(
+    method: str,
+    games: int | None,
+    ticks: int | None,
+    opponent: tuple[str, ...],
+    ramp: int | None,
+    self_play: float | None,
+    settings: dict[str, Any],
+    out: Path | None,
+    resume: bool,
+    force: bool,
+    seed: int,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Train one policy for the home team, and save it.
+
+    PIPE and TD-Q write a checkpoint every 100 games. PPO, DQN and A2C need the sb3 extra, and
+    leave the SB3 model (.zip), their tests (.csv) and TensorBoard logs beside the policy.
+    """
+    unused = {"--ramp": ramp, "--self-play": self_play}
+    if method not in _PAPER_LEARNERS:
+        unused = {"--games": games, "--resume": resume}
+    if refused := [name for name, value in unused.items() if value]:
+        raise click.UsageError(f"{refused[0]} does not apply to {method}")
+    if games and ticks:
+        raise click.UsageError("give --games or --ticks, not both")
+    import indoor_soccer_env as soccer
+    from indoor_soccer_agents.loading import load
+    from indoor_soccer_env.indoor.options import Options
+
+    options = {name: value for name, value in options.items() if value is not None}
+    game = Options.of(**options)
+    home, away = game.team_size
+    out = out or Path("runs", f"{method}-{home}v{away}-seed{seed}.npz")
+    opponents = [load(name, away) for name in opponent]
+    rivals = opponents[0] if len(opponents) == 1 else soccer.Mixture(opponents)
+    if method in _PAPER_LEARNERS:
+        games = games or (-(-ticks // game.max_cycles) if ticks else 3300)
+        policy = _learner(method, games, out, resume, force, seed, settings, options)
+        policy.learn(
+            max(0, games - policy.games),
+            opponent=rivals,
+            callback=lambda learner: learner.games % _CHECKPOINT_GAMES or learner.save(out),
+        )
+        policy.save(out)
+    else:
+        ladder = {"opponents": opponents, "ramp": ramp or 0, "self_play": self_play or 0.0}
+        policy = _baseline(method, ticks or 1_000_000, out, force, seed, settings, ladder, options)
+    summary = soccer.play(policy, rivals, seed=seed, **options).summary()
+    text = f"{common.score_lines(method, '/'.join(opponent), summary)}\nWrote {out}"
+    common.report(
+        as_json, {"policy": out, **summary}, f"{policy}\n\n{text}" if method == "pipe" else text
+    )
+
+
+def _learner(
+    method: str,
+    games: int,
+    out: Path,
+    resume: bool,
+    force: bool,
+    seed: int,
+    settings: dict[str, Any],
+    options: dict[str, Any],
+) -> Any:
+    from indoor_soccer_agents.experiments.protocols import LEARNERS
+    from indoor_soccer_agents.loading import load_stored
+
+    known = [field.name for field in dataclasses.fields(LEARNERS[method].Settings)]
+    _check_settings(method, settings, known)
+    learner: Any = LEARNERS[method](seed=seed, **settings, **options)
+    if resume and out.exists():
+        learner = load_stored(out)
+        if _without_budget(learner.command or "") != _without_budget(_command()):
+            made = f"`{learner.command}`" if learner.command else "another program"
+            raise ValueError(
+                f"{out} was made by {made}; --resume needs the same options, but for the budget"
+            )
+    else:
+        common.refuse_existing(force, out)
+    learner.command = _command()
+    return learner
+
+
+def _baseline(
+    method: str,
+    ticks: int,
+    out: Path,
+    force: bool,
+    seed: int,
+    settings: dict[str, Any],
+    ladder: dict[str, Any],
+    options: dict[str, Any],
+) -> Any:
+    import inspect
+
+    from indoor_soccer_agents.baselines.models import ALGORITHMS
+    from indoor_soccer_agents.baselines.training import train
+    from indoor_soccer_agents.experiments.runs import Run
+    from indoor_soccer_agents.network import export
+    from indoor_soccer_env.files import replacing
+    from indoor_soccer_env.indoor.options import Options
+
+    fixed = ("policy", "env", "seed", "_init_setup_model")
+    _check_settings(
+        method,
+        settings,
+        [n for n in inspect.signature(ALGORITHMS[method]).parameters if n not in fixed],
+    )
+    archive, tests = out.with_suffix(".zip"), out.with_suffix(".csv")
+    if out in (archive, tests):
+        raise ValueError(
+            f"--out names the exported policy, so it cannot end in {out.suffix}; use .npz"
+        )
+    common.refuse_existing(force, out, archive, tests)
+    run = Run(method, Options.of(**options).team_size[0], seed)
+    settings = {"tensorboard_log": str(out.with_name(f"{out.stem}-tensorboard"))} | settings
+    model = train(
+        method,
+        ticks,
+        seed=seed,
+        run=run,
+        test_every=max(1, ticks // 10),
+        settings=settings,
+        **ladder,
+        **options,
+    )
+    policy = export(model)
+    policy.command = _command()
+    policy.save(out)
+    with replacing(archive) as file:
+        model.save(file)  # type: ignore[arg-type]
+    run.save(tests)
+    return policy
+
+
+def _check_settings(method: str, settings: dict[str, Any], known: list[str]) -> None:
+    if unknown := [name for name in settings if name not in known]:
+        raise ValueError(f"{method} has no setting {unknown[0]!r}; it has {', '.join(known)}")
+
+
+def _command() -> str:
+    """Rebuild this command line with its options in a fixed order, and without its output."""
+    context = click.get_current_context()
+    words = ["indoor-soccer", "train", context.params["method"]]
+    for parameter in context.command.params[1:]:
+        value = context.params.get(parameter.name or "")
+        if value is None or parameter.name in _NOT_IN_COMMAND:
+            continue
+        if parameter.name == "team_size":
+            value = "{}v{}".format(*value)
+        elif parameter.name == "settings":
+            value = tuple(f"{name}={setting!r}" for name, setting in sorted(value.items()))
+        for one in value if isinstance(value, tuple) else [value]:
+            words += [parameter.opts[0], str(one)]
+    return shlex.join(words)
+
+
+def _without_budget(command: str) -> list[str]:
+    words = shlex.split(command)
+    pairs = zip(words[3::2], words[4::2], strict=False)
+    return words[:3] + [
+        f"{name} {value}" for name, value in pairs if name not in ("--games", "--ticks")
+    ]

@@ -1,0 +1,105 @@
+"""The runs of the paper's experiment and of the benchmark, on many cores and resumably."""
+
+import functools
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import joblib
+from tqdm import tqdm
+
+from indoor_soccer_agents.experiments.runs import Run, Score, read_scores
+from indoor_soccer_agents.learner import Learner
+from indoor_soccer_agents.pipe.learner import PIPE
+from indoor_soccer_agents.tdq.learner import TDQ
+from indoor_soccer_env.files import replacing
+from indoor_soccer_env.indoor.envs.base import NAME
+
+LEARNERS: dict[str, type[Learner]] = {"pipe": PIPE, "tdq": TDQ}
+BASELINES = ("ppo", "dqn", "a2c")
+GAME_TICKS = 5000
+DATA = Path(__file__).with_name("data")
+"""The scores of this project's own runs of both protocols."""
+
+
+class Protocol(NamedTuple):
+    """What makes runs comparable: their budgets and their tests."""
+
+    games: int = 3300
+    """Training games of PIPE and TD-Q."""
+    test_every: int = 100
+    """Training games between their tests."""
+    ticks: int = 0
+    """Match ticks for the SB3 baselines. All methods are also tested at each tenth of it."""
+    opponents: tuple[str, ...] = ("bro",)
+    test_games: int = 20
+
+
+class Job(NamedTuple):
+    """One run."""
+
+    method: str
+    team_size: int
+    seed: int
+
+    def path(self, folder: Path) -> Path:
+        """Return where its scores are kept."""
+        return folder / f"{self.method}-{self.team_size}v{self.team_size}-seed{self.seed}.csv"
+
+
+PAPER = Protocol()
+BENCHMARK = Protocol(test_every=300, ticks=1_000_000, opponents=("bro", "chaser"))
+
+
+def learn_and_test(learner: Learner, run: Run, tests: Sequence[int]) -> None:
+    """Train a learner, testing it when it has played each of these numbers of games."""
+    for games in tests:
+        learner.learn(games - learner.games, progress=False)
+        run.test(learner, games * GAME_TICKS)
+
+
+def run_job(protocol: Protocol, job: Job, folder: Path) -> None:
+    """Train and test one run. Its file appears only once it is complete."""
+    new_run = functools.partial(Run, *job, protocol.opponents, protocol.test_games)
+    tenth = max(1, protocol.ticks // 10)
+    if job.method in LEARNERS:
+        make: Any = LEARNERS[job.method]
+        settings = {"total_games": protocol.games} if make is TDQ else {}
+        make().learn(1, progress=False)  # Compiles before the run's clock starts.
+        early = {ticks // GAME_TICKS for ticks in range(0, protocol.ticks + 1, tenth)}
+        tests = {*early, *range(0, protocol.games, protocol.test_every), protocol.games}
+        run = new_run()
+        learner = make(job.team_size, job.seed, **settings)
+        learn_and_test(learner, run, sorted(games for games in tests if games <= protocol.games))
+    else:
+        from indoor_soccer_agents.baselines.training import train
+
+        run = new_run()
+        game = {"team_size": job.team_size, "seed": job.seed, "progress": False}
+        train(job.method, protocol.ticks, run=run, test_every=tenth, **game)  # type: ignore[arg-type]
+    run.save(job.path(folder))
+
+
+def run_jobs(protocol: Protocol, jobs: Sequence[Job], folder: Path, cores: int = -1) -> list[Score]:
+    """Carry out the jobs that have no file in ``folder`` yet, and return all the jobs' scores."""
+    record = folder / "protocol.json"
+    text = json.dumps({"environment": NAME, **protocol._asdict()})
+    if not record.exists():
+        with replacing(record) as file:
+            file.write(text.encode())
+    elif record.read_text() != text:
+        raise ValueError(
+            f"{folder} holds runs of {record.read_text()}, not of {text}; choose another folder"
+        )
+    # The longest first, so that no core is left with one at the end.
+    missing = sorted(
+        (job for job in jobs if not job.path(folder).exists()), key=lambda job: -job.team_size
+    )
+    calls = (joblib.delayed(run_job)(protocol, job, folder.resolve()) for job in missing)
+    finished = joblib.Parallel(cores, return_as="generator_unordered", batch_size=1)(calls)
+    for _ in tqdm(
+        finished, total=len(jobs), initial=len(jobs) - len(missing), unit="run", disable=None
+    ):
+        pass
+    return [score for job in jobs for score in read_scores(job.path(folder))]

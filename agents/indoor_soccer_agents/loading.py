@@ -1,0 +1,114 @@
+"""Finding the policy that a name or a file stands for."""
+
+import json
+import os
+import pkgutil
+import re
+import sys
+import zipfile
+from pathlib import Path
+from typing import Any
+
+from indoor_soccer_agents.network import Network
+from indoor_soccer_agents.pipe.learner import PIPE
+from indoor_soccer_agents.stored import StoredPolicy
+from indoor_soccer_agents.tdq.learner import TDQ
+from indoor_soccer_env.archive import BadFileError, read_archive
+from indoor_soccer_env.extras import needs_extra
+from indoor_soccer_env.files import StrPath
+from indoor_soccer_env.indoor.bots import BOTS
+from indoor_soccer_env.indoor.opponents import Graded, resolve
+from indoor_soccer_env.indoor.options import team_sizes
+
+ZOO = Path(__file__).with_name("zoo")
+SHIPPED = ("pipe", "tdq", "ppo", "champion")
+SHIPPED_SIZES = (1, 3, 11)
+_KINDS: dict[str, type[StoredPolicy]] = {"pipe": PIPE, "tdq": TDQ, "network": Network}
+
+
+def load(name: StrPath, team_size: int | tuple[int, int] = 1) -> Any:
+    """Return the policy that a name stands for.
+
+    Args:
+        name: One of these:
+
+            - a bot: ``bro``, ``idle`` or ``chaser``;
+            - a shipped policy: ``pipe``, ``tdq``, ``ppo`` or ``champion``, or one trained at a
+              given size, such as ``champion-3``;
+            - a file that ``save`` wrote;
+            - a Stable-Baselines3 ``.zip``, or ``module:object``. **Both run code**;
+            - any of those with a chance of acting at random, such as ``chaser@0.3``.
+        team_size: Picks the shipped policy that was trained at the nearest size.
+    """
+    size = team_sizes(team_size)[0]
+    if isinstance(name, str):
+        if name in BOTS:
+            return BOTS[name]()
+        if name in SHIPPED:
+            name = f"{name}-{min(SHIPPED_SIZES, key=lambda trained: abs(trained - size))}"
+        if name in {f"{policy}-{trained}" for policy in SHIPPED for trained in SHIPPED_SIZES}:
+            return load_stored(ZOO / f"{name}.npz")
+    path, text = Path(name), os.fspath(name)
+    if path.is_file():
+        return _load_sb3(path) if _is_sb3_zip(path) else load_stored(path)
+    if isinstance(name, str) and (graded := re.fullmatch(r"(.+)@(-?\d*\.?\d+)", text)):
+        return Graded(load(graded[1], team_size), float(graded[2]))
+    if isinstance(name, str) and re.fullmatch(r"[\w.]+:[\w.]+", text):
+        return _import_policy(text)
+    raise FileNotFoundError(
+        f"{text!r} is not a file, module:object, or one of {', '.join([*BOTS, *SHIPPED])}"
+    )
+
+
+def load_stored(path: StrPath) -> StoredPolicy:
+    """Read a file that ``save`` wrote. No code runs, whatever the file holds."""
+    with read_archive(path, *_KINDS) as (header, arrays):
+        return _KINDS[header["kind"]].from_archive(header, arrays)
+
+
+def _is_sb3_zip(path: Path) -> bool:
+    """Go by the name too, so that a pickle never runs from a file that passes for ours."""
+    if path.suffix.lower() != ".zip":
+        return False
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return "policy.pth" in archive.namelist()
+    except zipfile.BadZipFile as error:
+        raise BadFileError(
+            f"{path} is damaged or is not a Stable-Baselines3 model: {error}"
+        ) from error
+
+
+def _load_sb3(path: Path) -> Any:
+    with needs_extra("sb3"):
+        import torch
+        from stable_baselines3 import A2C, DQN, PPO
+
+    try:
+        with zipfile.ZipFile(path) as archive:
+            data = json.loads(archive.read("data"))
+        if not data["policy_class"]["__module__"].startswith("stable_baselines3"):
+            raise ValueError("load it yourself, and name it as module:object")
+        algorithm: Any = (
+            DQN if "exploration_fraction" in data else PPO if "clip_range" in data else A2C
+        )
+        # A stored seed would reseed every global generator, and new layers draw from torch's.
+        with torch.random.fork_rng(devices=[]):
+            return algorithm.load(path, device="cpu", custom_objects={"seed": None})
+    except Exception as error:
+        raise BadFileError(
+            f"{path} is damaged or is not a PPO, A2C or DQN model: {error}"
+        ) from error
+
+
+def _import_policy(reference: str) -> Any:
+    """Import a policy, or a class or function that makes one, also from the working directory."""
+    sys.path.append(here := str(Path.cwd()))
+    try:
+        found = pkgutil.resolve_name(reference)
+    except (ImportError, AttributeError) as error:
+        raise ValueError(f"cannot import the policy {reference!r}: {error}") from error
+    finally:
+        sys.path.remove(here)
+    is_factory = callable(found) and (isinstance(found, type) or not hasattr(found, "predict"))
+    return resolve(found() if is_factory else found)
