@@ -15,12 +15,14 @@ from indoor_soccer_env.indoor.play import play
 from indoor_soccer_env.indoor.policy import Policy
 from indoor_soccer_env.indoor.replay import Replay, record
 from indoor_soccer_env.indoor.rules import VERSION, Action, Rules
+from indoor_soccer_env.indoor.scenarios import SCENARIOS
 from indoor_soccer_env.jit import watch_sources
 from indoor_soccer_env.results import Results
 
 __all__ = [
     "BRO",
     "INPUT_NAMES",
+    "SCENARIOS",
     "Action",
     "BatchEnv",
     "Chaser",

@@ -178,6 +178,15 @@ type_callable(lowest_bit)(lambda _: lambda packed: types.int64)
 lower_builtin(lowest_bit, types.int64)(lambda _, b, __, values: b.cttz(values[0], cgutils.true_bit))
 
 
+def count_bits(packed: int) -> int:
+    """Return how many bits of a non-negative int64 are set."""
+    return int(packed).bit_count()
+
+
+type_callable(count_bits)(lambda _: lambda packed: types.int64)
+lower_builtin(count_bits, types.int64)(lambda _, b, __, values: b.ctpop(values[0]))
+
+
 def _emit_power_of_two(builder: Any, exponent: Any) -> Any:
     biased = builder.add(builder.fptosi(exponent, _INTEGERS), ir.Constant(_INTEGERS, 127))
     return builder.bitcast(builder.shl(biased, ir.Constant(_INTEGERS, 23)), _FLOATS)

@@ -37,6 +37,12 @@ def uniform(stream: np.uint64, slot: int) -> Any:
 
 
 @kernel
+def signed_uniform(stream: np.uint64, slot: int) -> Any:
+    """Return a float32 from [−1, 1)."""
+    return np.float32(2) * uniform(stream, slot) - np.float32(1)
+
+
+@kernel
 def advanced(stream: np.uint64) -> np.uint64:
     """Return the stream one tick on."""
     return stream + _STRIDE

@@ -52,10 +52,13 @@ class SoccerVecEnv(VecEnv):
     def reset(self) -> Array:
         """Start every match anew, with any seeds and options that were set since the last reset."""
         seeds, options = self._seeds[:: self.players], self._options[:: self.players]
-        if all(one == options[0] for one in options if one is not options[0]):
+        if all(one is options[0] or not (one or options[0]) for one in options):
             observations, info = self.batch.reset(seeds, options[0])
         else:
-            self.batch.reset(seeds)
+            for one in options:  # Refuse a bad position before any match restarts.
+                self.batch.options.start(one)
+            if not self.batch.arena.started:
+                self.batch.reset()
             for match, one in enumerate(options):
                 observations, info = self.batch.reset(
                     seeds, one, np.arange(self.num_matches) == match

@@ -28,6 +28,11 @@ class StoredPolicy(Policy):
     command: str | None = None
     """The command line that made it, if one did."""
 
+    @property
+    def team_size(self) -> tuple[int, int]:  # type: ignore[override]
+        """Its own and the other team's size in the game that it learned on."""
+        return self.options.team_size
+
     def save(self, path: StrPath) -> None:
         """Write the policy to exactly this path. An old file stays whole until the new one is."""
         header, arrays = self.contents()

@@ -15,7 +15,17 @@ from indoor_soccer_env.indoor.lineup import Member, line_up, pack
 from indoor_soccer_env.indoor.opponents import Side
 from indoor_soccer_env.indoor.options import Options
 from indoor_soccer_env.indoor.rules import ACTION_SETS
-from indoor_soccer_env.indoor.state import AWAY, HOME, Work, World, new_sheet, new_work, new_world
+from indoor_soccer_env.indoor.scenarios import Placement
+from indoor_soccer_env.indoor.state import (
+    AWAY,
+    BALL_FIELDS,
+    HOME,
+    Work,
+    World,
+    new_sheet,
+    new_work,
+    new_world,
+)
 from indoor_soccer_env.jit import Array, compiled, run
 from indoor_soccer_env.threads import MAX_THREADS, share
 
@@ -144,11 +154,14 @@ class Arena:
         if not self.started:
             raise RuntimeError(f"call reset() before {call}")
 
-    def reset(self, seed: Any = None, mask: Array | None = None) -> None:
+    def reset(
+        self, seed: Any = None, mask: Array | None = None, start: Placement | None = None
+    ) -> None:
         """Start new episodes in all matches, or where ``mask`` is true.
 
         Match i takes ``seed + i``, or its entry of a list. With None, a match goes on with its
-        own stream, which is random if it never had a seed.
+        own stream, which is random if it never had a seed. ``start`` replaces the usual
+        starting position.
         """
         if mask is not None and not mask.all():
             self.require_started("a reset of only some matches")
@@ -163,11 +176,20 @@ class Arena:
         if len(chosen) == self.num_matches:
             self._states = {}
         self.restart(chosen)
+        if start is not None:
+            self.place(chosen, start)
         self.started = True
 
     def restart(self, chosen: Array) -> None:
         """Start new episodes in the matches with these numbers, on their own streams."""
         run(match.restart_matches, self.world, chosen)
+
+    def place(self, chosen: Array | slice, position: Placement) -> None:
+        """Put the chosen matches in a position, or each in its own if the arrays have rows."""
+        self.world.players[:-1][chosen, :, : sum(self.options.team_size)] = position.players
+        self.world.matches["holder"][chosen] = position.holder
+        for name, values in zip(BALL_FIELDS, position.ball.T, strict=True):
+            self.world.matches[name][chosen] = values
 
     def new_observations(self) -> Array:
         """Allocate the agents' observations."""

@@ -1,14 +1,15 @@
 """What players observe: the names and the bounds of each coding's inputs."""
 
+import functools
 import math
 
 import numpy as np
 from gymnasium.spaces import Box
 
-from indoor_soccer_env.indoor.rules import Rules
+from indoor_soccer_env.indoor.rules import MAX_TEAM_SIZE, Rules
 
-CODINGS = ("scaled", "polar")
-SCALED, POLAR = range(len(CODINGS))
+CODINGS = ("scaled", "polar", "full", "full_padded")
+SCALED, POLAR, FULL, FULL_PADDED = range(len(CODINGS))
 BLIND = -1
 """The coding of a policy that reads no inputs."""
 
@@ -35,9 +36,21 @@ INPUT_NAMES = (
 """The paper's 14 inputs, in order."""
 
 
+@functools.cache
 def input_names(coding: str, team_size: tuple[int, int]) -> tuple[str, ...]:
     """Return the names of a player's inputs. ``team_size`` has its own team first."""
-    return INPUT_NAMES
+    if CODINGS.index(coding) < FULL:
+        return INPUT_NAMES
+    entries = ["ahead", "left", "heading_ahead", "heading_left"]
+    if coding == "full_padded":
+        entries, team_size = [*entries, "present"], (MAX_TEAM_SIZE, MAX_TEAM_SIZE)
+    others = [f"teammate_{rank}" for rank in range(team_size[0] - 1)]
+    others += [f"opponent_{rank}" for rank in range(team_size[1])]
+    return (
+        *INPUT_NAMES,
+        *(f"{thing}_{entry}" for thing in ("ball", "goal", "own_goal") for entry in entries[:2]),
+        *(f"{player}_{entry}" for player in others for entry in entries),
+    )
 
 
 def overshoot(rules: Rules) -> float:
@@ -53,5 +66,8 @@ def observation_space(coding: str, team_size: tuple[int, int], rules: Rules) -> 
     else:
         truth, distance, angle = (-1.0, 1.0), (min(0.0, 1 - longest / DISTANCE_SCALE), 1.0), (0, 1)
     bounds = [truth] * 3 + [distance, angle] * 5 + [(0.0, max(rules.shot_speed, 1e-6))]
+    for name in input_names(coding, team_size)[len(bounds) :]:
+        reach = 1.0 if "heading" in name else longest
+        bounds.append((0.0, 1.0) if name.endswith("present") else (-reach, reach))
     low, high = np.array(bounds, np.float32).T
     return Box(low, high)

@@ -67,6 +67,11 @@ def _seat(
     )
     if isinstance(policy, Visitor):
         return replace(member, visitor=policy)
+    if policy.observation == "full" and policy.team_size not in (None, team_size):
+        raise ValueError(
+            f"{name} reads the full observation of team_size={policy.team_size}, but plays at "
+            f"{team_size}; observation='full_padded' gives a policy for any size"
+        )
     if not blind and policy.input_size != inputs:
         raise ValueError(
             f"{name} reads {policy.input_size} inputs, but {policy.observation!r} observations "

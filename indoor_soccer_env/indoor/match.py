@@ -24,13 +24,15 @@ from indoor_soccer_env.indoor.state import (
     MEMBER_SLOTS,
     NOBODY,
     POLICY_SLOTS,
+    RANDOMNESS_SLOTS,
+    START_SLOT,
     Work,
     World,
+    X,
+    Y,
 )
 from indoor_soccer_env.jit import Array, Record, as_int, call, kernel
 from indoor_soccer_env.rng import advanced, uniform
-
-_RANDOMNESS_SLOTS = POLICY_SLOTS + 32
 
 
 @kernel
@@ -94,7 +96,7 @@ def consult(world: World, work: Work, member: Record, count: int, first: int, la
         for i in range(count):
             stream = world.matches[work.group[i]].stream
             for player in range(first, last):
-                draw = uniform(stream, _RANDOMNESS_SLOTS + player)
+                draw = uniform(stream, RANDOMNESS_SLOTS + player)
                 if draw < member.randomness:
                     # A draw below the chance is still uniform there, so it also picks the action.
                     share = np.float64(draw) / member.randomness
@@ -126,11 +128,30 @@ def play_matches(world: World, work: Work, ticks: int, start: int, stop: int) ->
 
 
 @kernel
-def reward_agents(setup: Record, match: Record, goal: int, rewards: Array) -> bool:
-    """Write the rewards of the tick just played, and tell whether it had one or was the last."""
+def potential(setup: Record, x: np.float32, y: np.float32) -> np.float32:
+    """Return home's potential for a ball here: from −1 at its own goal to 1 at the other."""
+    behind, ahead = x + setup.aim_x, x - setup.aim_x
+    lead = np.sqrt(behind * behind + y * y) - np.sqrt(ahead * ahead + y * y)
+    return np.float32(lead / (setup.aim_x + setup.aim_x))
+
+
+@kernel
+def home_reward(setup: Record, match: Record, turns: Record, goal: int) -> np.float32:
+    """Return the goal of the tick just played, plus any shaping (Ng, Harada and Russell, 1999)."""
+    reward = np.float32(goal)
+    if setup.shaping > 0:
+        after = np.float32(0) if match.terminated else potential(setup, match.ball_x, match.ball_y)
+        before = potential(setup, turns.ball[X], turns.ball[Y])
+        reward += setup.shaping * (setup.shaping_discount * after - before)
+    return reward
+
+
+@kernel
+def reward_agents(setup: Record, match: Record, reward: np.float32, rewards: Array) -> bool:
+    """Share out home's reward, and tell whether the tick may have changed the score or ended."""
     for agent in range(setup.agents):
-        rewards[agent] = goal if agent < setup.home else -goal
-    return goal != 0 or is_over(match)
+        rewards[agent] = reward if agent < setup.home else np.float32(0) - reward
+    return bool(reward != 0 or setup.shaping > 0 or is_over(match))
 
 
 @kernel
@@ -146,8 +167,10 @@ def step_matches(
             decide(world, work, side, low, high)
         for index in range(low, high):
             match = world.matches[index]
-            goal = 0 if is_over(match) else play_tick(world, work, index)
-            events += reward_agents(setup, match, goal, rewards[index])
+            reward = np.float32(0)
+            if not is_over(match):
+                reward = home_reward(setup, match, work.turns[0], play_tick(world, work, index))
+            events += reward_agents(setup, match, reward, rewards[index])
             work.group[index - low] = index
         if setup.agents:
             observe_group(
@@ -177,7 +200,7 @@ def restart_matches(world: World, chosen: Array) -> None:
         match.stream = advanced(match.stream)  # Or an episode that was never stepped would recur.
         match.tick, match.goals[HOME], match.goals[AWAY] = 0, 0, 0
         match.terminated, match.truncated = False, False
-        kick_off(setup, match, world.players[index])
+        kick_off(setup, match, world.players[index], as_int(START_SLOT))
         for side in range(2):
             draw = uniform(match.stream, MEMBER_SLOTS + side)
             member = setup.lineups[side]
@@ -238,4 +261,5 @@ def take_turns(world: World, work: Work, rewards: Array, opening: bool) -> tuple
         finish_turning(setup, players, turns)
         waiting = False
         turns.next += 1
-    return NOBODY, reward_agents(setup, match, end_tick(setup, match, players), rewards[0])
+    reward = home_reward(setup, match, turns, end_tick(setup, match, players))
+    return NOBODY, reward_agents(setup, match, reward, rewards[0])

@@ -3,7 +3,14 @@
 import numpy as np
 
 from indoor_soccer_env.elementary import atan2, exp
-from indoor_soccer_env.indoor.inputs import ANGLE_SHARPNESS, DISTANCE_SCALE, POLAR
+from indoor_soccer_env.indoor.full_view import LANDMARKS, Pair, clear_others, relative, see_others
+from indoor_soccer_env.indoor.inputs import (
+    ANGLE_SHARPNESS,
+    DISTANCE_SCALE,
+    FULL,
+    FULL_PADDED,
+    POLAR,
+)
 from indoor_soccer_env.indoor.state import (
     HEADING_X,
     HEADING_Y,
@@ -16,8 +23,6 @@ from indoor_soccer_env.indoor.state import (
 )
 from indoor_soccer_env.jit import Array, kernel
 from indoor_soccer_env.lanes import LANES, Lanes, load, load_columns, splat, sqrt, store, where
-
-Pair = tuple[Lanes, Lanes]
 
 # The rows of Work.spots, after the four of the player itself.
 BALL_X, BALL_Y, HOLDER, NUMBER = range(4, 8)
@@ -70,7 +75,27 @@ def sense(world: World, work: Work, count: int, first: int, last: int, coding: i
         locate_goals(spots, inputs, 3, column, side * setup.aim_x, work.ahead)
         ball = load(spots, BALL_X, column), load(spots, BALL_Y, column)
         locate(spots, inputs, 7, column, ball, work.ahead)
+    if coding >= FULL:
+        add_full_view(world, work, count, first, last, coding == FULL_PADDED)
     finish_polar(inputs, 3, 9, count * size, work.ahead, raw)
+
+
+@kernel
+def add_full_view(
+    world: World, work: Work, count: int, first: int, last: int, padded: bool
+) -> None:
+    """Add the signed positions, while the located rows still hold their two sides."""
+    inputs, size = work.sheet.inputs, last - first
+    for column in range(0, count * size, LANES):
+        for number, row in enumerate((7, 3, 5)):  # The ball, the goal and the own goal
+            store(inputs, LANDMARKS + 2 * number, column, load(work.ahead, row, column))
+            store(inputs, LANDMARKS + 2 * number + 1, column, load(inputs, row + 1, column))
+    if padded:
+        clear_others(inputs, count * size)
+    for i in range(count):
+        players = world.players[work.group[i]]
+        for player in range(first, last):
+            see_others(world.setup[0], players, player, work, i * size + player - first, padded)
 
 
 @kernel
@@ -105,12 +130,6 @@ def finish_polar(out: Array, top: int, bottom: int, count: int, ahead: Array, ra
                 distance, angle = load(out, row, column), load(out, row + 1, column)
                 store(out, row, column, 1.0 - distance * (1 / DISTANCE_SCALE))
                 store(out, row + 1, column, exp(-ANGLE_SHARPNESS * angle * angle))
-
-
-@kernel
-def relative(dx: Lanes, dy: Lanes, heading: Pair) -> Pair:
-    """Return how far an offset lies ahead along a heading, and how far to its left."""
-    return heading[0] * dx + heading[1] * dy, heading[0] * dy - heading[1] * dx
 
 
 @kernel

@@ -1,18 +1,19 @@
 """The options that every form of the game takes."""
 
 import difflib
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
 from indoor_soccer_env import checks
 from indoor_soccer_env.indoor.inputs import CODINGS
-from indoor_soccer_env.indoor.rules import (
-    ACTION_SETS,
-    MAX_TEAM_SIZE,
-    Rules,
-    check_spots,
-    checked,
-    kick_off_spots,
+from indoor_soccer_env.indoor.rules import ACTION_SETS, MAX_TEAM_SIZE, Rules, checked
+from indoor_soccer_env.indoor.scenarios import (
+    SCENARIOS,
+    Placement,
+    placement,
+    player_names,
+    scenario_defaults,
 )
 
 MAX_CYCLES = 2**31 - 1
@@ -23,6 +24,9 @@ DEFAULTS: dict[str, Any] = {
     "observation": "scaled",
     "action_set": "paper",
     "end_on_goal": False,
+    "scenario": None,
+    "shaping": 0.0,
+    "shaping_discount": 0.99,
     "rules": Rules(),
     "render_mode": None,
 }
@@ -41,6 +45,12 @@ class Options:
     action_set: str
     end_on_goal: bool
     """Whether a goal terminates the episode, or play goes on from kick-off."""
+    scenario: str | None
+    """Where play starts, in place of the kick-off."""
+    shaping: float
+    """The weight of the potential-based reward for bringing the ball towards the goal."""
+    shaping_discount: float
+    """The learner's discount, with which shaping leaves the best policy as it is."""
     rules: Rules
     render_mode: str | None
 
@@ -54,7 +64,12 @@ class Options:
                 raise TypeError(
                     f"unknown option {name!r}{hint}; the options are {', '.join(DEFAULTS)}"
                 )
-        chosen = DEFAULTS | {name: value for name, value in given.items() if value is not None}
+        given = {name: value for name, value in given.items() if value is not None}
+        checks.one_of("scenario", given.get("scenario"), (None, *SCENARIOS))
+        chosen = DEFAULTS | scenario_defaults(given.get("scenario")) | given
+        weight = (
+            float(chosen["shaping"]) if isinstance(chosen["shaping"], bool) else chosen["shaping"]
+        )
         checks.one_of("observation", chosen["observation"], CODINGS)
         checks.one_of("action_set", chosen["action_set"], ACTION_SETS)
         checks.one_of("render_mode", chosen["render_mode"], (None, *RENDER_MODES))
@@ -62,12 +77,12 @@ class Options:
             "team_size": team_sizes(chosen["team_size"]),
             "max_cycles": checks.whole("max_cycles", chosen["max_cycles"], 1, MAX_CYCLES),
             "end_on_goal": checks.flag("end_on_goal", chosen["end_on_goal"]),
+            "shaping": checks.number("shaping", weight, 0, 1000),
+            "shaping_discount": checks.number("shaping_discount", chosen["shaping_discount"], 0, 1),
             "rules": checked(chosen["rules"]),
         }
         options = cls(**chosen)
-        check_spots(
-            options.rules, options.players, kick_off_spots(options.rules, options.team_size)
-        )
+        options.start()  # Refuses rules that leave the players no room.
         return options
 
     @classmethod
@@ -86,8 +101,11 @@ class Options:
     @property
     def players(self) -> list[str]:
         """Every player's name, home first."""
-        sides = zip(("home", "away"), self.team_size, strict=True)
-        return [f"{side}_{number}" for side, size in sides for number in range(size)]
+        return player_names(self.team_size)
+
+    def start(self, own: Mapping[str, Any] | None = None) -> Placement:
+        """Return the fixed starting position, with a user's changes to it."""
+        return placement(self.rules, self.team_size, self.scenario, own)
 
 
 def team_sizes(team_size: Any) -> tuple[int, int]:

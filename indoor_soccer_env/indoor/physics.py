@@ -4,6 +4,8 @@ All arithmetic is float32 about the centre spot, where both halves of the field 
 ``players`` is one match's matrix, with rows X, Y, HEADING_X and HEADING_Y.
 """
 
+import math
+
 import numpy as np
 
 from indoor_soccer_env.elementary import cos, sin
@@ -15,6 +17,7 @@ from indoor_soccer_env.indoor.state import (
     HOME,
     NOBODY,
     ORDER_SLOTS,
+    RESTART_SLOT,
     SHOT_SLOTS,
     X,
     Y,
@@ -31,10 +34,12 @@ from indoor_soccer_env.lanes import (
     store,
     where,
 )
-from indoor_soccer_env.rng import advanced, random_bits, uniform
+from indoor_soccer_env.rng import advanced, random_bits, signed_uniform
 
-ZERO, ONE = np.float32(0), np.float32(1)
-GO_FORWARD, TURN_TO_BALL, TURN_TO_GOAL, SHOOT = map(int, Action)
+ZERO = np.float32(0)
+GO_FORWARD, TURN_TO_BALL, TURN_TO_GOAL, SHOOT, TURN_LEFT, TURN_RIGHT, TURN_TO_OWN_GOAL, _ = map(
+    int, Action
+)
 ACTION = 2
 """The row of ``turns.noted`` after X and Y."""
 _FRACTION_BITS = np.uint64(58)
@@ -59,6 +64,7 @@ def begin_tick(setup: Record, match: Record, players: Array, turns: Record) -> N
     for lane in range(0, players.shape[1], LANES):
         store(turns.start, X, lane, load(players, X, lane))
         store(turns.start, Y, lane, load(players, Y, lane))
+    turns.ball[X], turns.ball[Y] = match.ball_x, match.ball_y
     # Fisher-Yates. Each pick is the whole part of a random fraction times the choices, and the
     # rest of the product is the next fraction. Eight picks a draw keep the bias under 1e-8.
     order = turns.order
@@ -107,6 +113,41 @@ def act(
         go_forward(setup, match, players, turns, player)
     elif match.holder == player and action == SHOOT:
         shoot(setup, match, players, player)
+    elif action > SHOOT:
+        # The extended turns are carried out like a turn to a ball that lies at their target.
+        turns.noted[X, player], turns.noted[Y, player] = target(
+            setup, players, turns, player, action
+        )
+        turns.noted[ACTION, player] = TURN_TO_BALL
+
+
+@kernel
+def target(
+    setup: Record, players: Array, turns: Record, player: int, action: int
+) -> tuple[np.float32, np.float32]:
+    """Return the point that an extended action turns a player to."""
+    x, y, aim = players[X, player], players[Y, player], setup.aims[0, player]
+    if action <= TURN_RIGHT:
+        across = setup.turn_sin if action == TURN_LEFT else -setup.turn_sin
+        dx, dy = rotated(players, player, setup.turn_cos, across)
+        return x + dx, y + dy
+    if action == TURN_TO_OWN_GOAL:
+        return -aim, ZERO
+    ahead = 0  # One bit for each teammate who is further up the field
+    for other in range(setup.total):
+        further = (players[X, other] - x) * aim > ZERO
+        ahead |= as_int(further & (setup.aims[0, other] == aim)) << other
+    teammate = nearest(players, turns, ahead, x, y) if ahead else player
+    return players[X, teammate], players[Y, teammate]
+
+
+@kernel
+def rotated(
+    players: Array, player: int, along: np.float32, across: np.float32
+) -> tuple[np.float32, np.float32]:
+    """Return a player's heading, turned by the angle with this cosine and sine."""
+    x, y = players[HEADING_X, player], players[HEADING_Y, player]
+    return along * x - across * y, across * x + along * y
 
 
 @kernel
@@ -120,12 +161,7 @@ def go_forward(setup: Record, match: Record, players: Array, turns: Record, play
     if not (holding and abs(y) < setup.goal_half_width):
         x = clamp(x, setup.half_length - setup.player_radius)
 
-    touched = 0  # One bit for each player
-    for lane in range(0, players.shape[1], LANES):
-        dx, dy = load(players, X, lane) - x, load(players, Y, lane) - y
-        close = dx * dx + dy * dy < setup.collision_distance * setup.collision_distance
-        touched |= bits(close) << lane
-    touched &= ~(1 << player)
+    touched = touching(setup, players, x, y) & ~(1 << player)
     if touched:
         collide(match, players, turns, player, nearest(players, turns, touched, x, y))
         return
@@ -134,6 +170,17 @@ def go_forward(setup: Record, match: Record, players: Array, turns: Record, play
         hold(match, players, player)
     # Only a move can bring the ball within reach, so only a move needs the second attempt.
     collect(setup, match, players, player)
+
+
+@kernel
+def touching(setup: Record, players: Array, x: np.float32, y: np.float32) -> int:
+    """Return one bit for each player who would collide with another at this point."""
+    touched = 0
+    for lane in range(0, players.shape[1], LANES):
+        dx, dy = load(players, X, lane) - x, load(players, Y, lane) - y
+        close = dx * dx + dy * dy < setup.collision_distance * setup.collision_distance
+        touched |= bits(close) << lane
+    return touched
 
 
 @kernel
@@ -183,11 +230,8 @@ def collide(match: Record, players: Array, turns: Record, mover: int, other: int
 @kernel
 def shoot(setup: Record, match: Record, players: Array, player: int) -> None:
     """Turn the holder by the shot's noise, and release the ball along its heading."""
-    draw = uniform(match.stream, SHOT_SLOTS + player)
-    noise = splat((draw + draw - ONE) * setup.shot_radians)
-    along, across = first_lane(cos(noise)), first_lane(sin(noise))
-    x, y = players[HEADING_X, player], players[HEADING_Y, player]
-    x, y = along * x - across * y, across * x + along * y
+    noise = splat(signed_uniform(match.stream, SHOT_SLOTS + player) * setup.shot_radians)
+    x, y = rotated(players, player, first_lane(cos(noise)), first_lane(sin(noise)))
     length = np.sqrt(x * x + y * y)
     match.ball_dx, match.ball_dy, match.ball_speed = x / length, y / length, setup.shot_speed
     players[HEADING_X, player], players[HEADING_Y, player] = match.ball_dx, match.ball_dy
@@ -224,7 +268,7 @@ def end_tick(setup: Record, match: Record, players: Array) -> int:
         goal = 1 if match.ball_x > ZERO else -1
         match.goals[HOME if goal > 0 else AWAY] += 1
         match.terminated = setup.end_on_goal
-        kick_off(setup, match, players)
+        kick_off(setup, match, players, as_int(RESTART_SLOT))
     match.tick += 1
     match.truncated = match.tick >= setup.max_cycles
     match.stream = advanced(match.stream)
@@ -255,10 +299,38 @@ def mirror(position: np.float32, limit: np.float32) -> np.float32:
 
 
 @kernel
-def kick_off(setup: Record, match: Record, players: Array) -> None:
-    """Return the players and the ball to their starting spots."""
+def kick_off(setup: Record, match: Record, players: Array, slot: int) -> None:
+    """Return the players and the ball to their starting spots; random ones come from ``slot``."""
     for row in range(4):
         for lane in range(0, players.shape[1], LANES):
             store(players, row, lane, load(setup.kick_off, row, lane))
     match.ball_x, match.ball_y, match.holder = ZERO, ZERO, NOBODY
     stop_ball(match)
+    if setup.first_holder != NOBODY:
+        hold(match, players, as_int(setup.first_holder))
+    if setup.random_starts:
+        scatter(setup, match, players, random_bits(match.stream, slot))
+
+
+@kernel
+def scatter(setup: Record, match: Record, players: Array, stream: np.uint64) -> None:
+    """Put the players and the ball on uniformly random free spots, facing anywhere."""
+    reach_x, reach_y = (
+        setup.half_length - setup.player_radius,
+        setup.half_width - setup.player_radius,
+    )
+    player = 0
+    while player <= setup.total:
+        stream = advanced(stream)
+        x, y = signed_uniform(stream, 0) * reach_x, signed_uniform(stream, 1) * reach_y
+        if player == setup.total:
+            match.ball_x, match.ball_y = x, y
+        elif touching(setup, players, x, y) & ((1 << player) - 1):
+            continue
+        else:
+            angle = splat(signed_uniform(stream, 2)) * math.pi
+            along, across = first_lane(cos(angle)), first_lane(sin(angle))
+            length = np.sqrt(along * along + across * across)
+            players[X, player], players[Y, player] = x, y
+            players[HEADING_X, player], players[HEADING_Y, player] = along / length, across / length
+        player += 1

@@ -83,6 +83,8 @@ class Policy(Player):
 
     choose: ClassVar[Choose]
     input_size: int = 14
+    team_size: tuple[int, int] | None = None
+    """Its own and the other team's size, if its inputs are the unpadded full observation."""
     memory_size: int = 0
     """Rows of ``sheet.memory`` that it uses."""
     scratch_size: int = 0

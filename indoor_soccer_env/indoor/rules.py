@@ -13,15 +13,20 @@ MAX_TEAM_SIZE = 11
 
 
 class Action(enum.IntEnum):
-    """What a player can do in one tick."""
+    """What a player can do in one tick. The paper has the first four."""
 
     GO_FORWARD = 0
     TURN_TO_BALL = 1
     TURN_TO_GOAL = 2
     SHOOT = 3
+    TURN_LEFT = 4
+    TURN_RIGHT = 5
+    TURN_TO_OWN_GOAL = 6
+    TURN_TO_TEAMMATE = 7
 
 
-ACTION_SETS = {"paper": tuple(action.name.lower() for action in Action)}
+_NAMES = tuple(action.name.lower() for action in Action)
+ACTION_SETS = {"paper": _NAMES[:4], "extended": _NAMES}
 """The names of each set's actions, in the order of their numbers."""
 
 
@@ -47,6 +52,8 @@ class Rules(NamedTuple):
     shot_speed: float = 0.12
     shot_noise: float = 5.0
     """A shot turns the heading by up to this many degrees either way."""
+    turn_angle: float = 15.0
+    """Degrees of a turn to the left or right, in the extended action set."""
     friction: float = 0.005
     """Speed that a free ball loses each tick."""
     bounce_loss: float = 0.01
@@ -85,6 +92,7 @@ def checked(rules: Rules) -> Rules:
         "half_width": half_width,
         "goal_half_width": half_width,
         "shot_noise": 180.0,
+        "turn_angle": 180.0,
     }
     values = {
         name: checks.number(

@@ -7,10 +7,8 @@ from gymnasium.spaces import Box
 
 from indoor_soccer_env.indoor.inputs import overshoot
 from indoor_soccer_env.indoor.options import Options
-from indoor_soccer_env.indoor.state import World
+from indoor_soccer_env.indoor.state import BALL_FIELDS, World
 from indoor_soccer_env.jit import Array
-
-_BALL = ("ball_x", "ball_y", "ball_dx", "ball_dy", "ball_speed")
 
 
 class Scene(NamedTuple):
@@ -45,7 +43,7 @@ def global_state(world: World) -> Array:
     state = np.empty((len(matches), total + 1, 5), np.float32)
     state[:, :total, :4] = world.players[:-1, :, :total].transpose(0, 2, 1)
     state[:, :total, 4] = matches["holder"][:, None] == np.arange(total)
-    for column, name in enumerate(_BALL):
+    for column, name in enumerate(BALL_FIELDS):
         state[:, total, column] = matches[name]
     return state.reshape(len(matches), -1)
 

@@ -7,7 +7,8 @@ import numpy as np
 
 from indoor_soccer_env.indoor.inputs import CODINGS
 from indoor_soccer_env.indoor.options import Options
-from indoor_soccer_env.indoor.rules import CONSTANTS, MAX_TEAM_SIZE, kick_off_spots
+from indoor_soccer_env.indoor.rules import CONSTANTS, MAX_TEAM_SIZE
+from indoor_soccer_env.indoor.scenarios import RANDOM_STARTS
 from indoor_soccer_env.jit import Array, record
 from indoor_soccer_env.lanes import LANES, aligned_zeros, padded
 
@@ -19,14 +20,21 @@ MAX_WIDTH = padded(2 * MAX_TEAM_SIZE)
 FAR_AWAY = 1e6
 """Where the unused lanes of a match stand, so that nobody collides with them."""
 
-# Who owns which of a tick's random draws. The last two have one slot for each player.
-ORDER_SLOTS, MEMBER_SLOTS, SHOT_SLOTS, POLICY_SLOTS = 0, 8, 32, 64
+# Who owns which of a tick's random draws. Those of the second line have one slot for each player.
+ORDER_SLOTS, MEMBER_SLOTS, START_SLOT, RESTART_SLOT = 0, 8, 16, 17
+SHOT_SLOTS, POLICY_SLOTS, RANDOMNESS_SLOTS = 32, 64, 96
 
 SETUP = record(
     [
         *((name, "f4") for name in CONSTANTS),
         ("shot_radians", "f4"),
+        ("turn_cos", "f4"),
+        ("turn_sin", "f4"),
         ("aim_x", "f4"),
+        ("shaping", "f4"),
+        ("shaping_discount", "f4"),
+        ("random_starts", "?"),
+        ("first_holder", "i1"),  # Who has the ball when play starts
         ("home", "i8"),  # Players of the home team
         ("total", "i8"),  # Players of both
         ("agents", "i8"),  # The first so many players are the caller's; policies play the rest.
@@ -71,6 +79,7 @@ TURNS = record(
     [
         ("start", "f4", (2, MAX_WIDTH)),  # Positions when the tick began
         ("noted", "f4", (3, MAX_WIDTH)),  # The ball's X and Y at each player's turn, and its ACTION
+        ("ball", "f4", 2),  # Where the ball was then
         ("order", "u1", MAX_WIDTH),
         ("next", "i8"),  # The turn-based form's place in the order
     ]
@@ -111,9 +120,11 @@ class Work(NamedTuple):
     spots: Array  # What those players' inputs are computed from
     balls: Array  # Likewise, with a column for each match
     ahead: Array  # How far ahead each target is, until its angle is known
+    others: Array  # One match's players, as one of them sees them
     sheet: Sheet
 
 
+BALL_FIELDS = ("ball_x", "ball_y", "ball_dx", "ball_dy", "ball_speed")
 SHEET_PLAYERS = LANES * 2 * MAX_TEAM_SIZE
 SHEET_WIDTH = SHEET_PLAYERS + LANES
 
@@ -126,7 +137,7 @@ def new_sheet(inputs: int = 0, memory: int = 0, scratch: int = 0) -> Sheet:
 def new_work(total: int, sheet: Sheet) -> Work:
     """Allocate scratch space for as many matches at a time as fit on the sheet."""
     block = SHEET_PLAYERS // (LANES * total) * LANES
-    matrices = aligned_zeros(3, 8, SHEET_WIDTH)
+    matrices = aligned_zeros(4, 8, SHEET_WIDTH)
     return Work(
         np.zeros(1, TURNS),
         np.zeros(block, np.uint32),
@@ -134,6 +145,7 @@ def new_work(total: int, sheet: Sheet) -> Work:
         matrices[0],
         matrices[1],
         matrices[2],
+        matrices[3],
         sheet,
     )
 
@@ -166,6 +178,10 @@ def new_setup(options: Options, agents: int) -> Array:
     setup.coding = CODINGS.index(options.observation)
     setup.aims[0, :home], setup.aims[0, home:] = setup.aim_x, -setup.aim_x
     setup.kick_off[: Y + 1] = FAR_AWAY
-    setup.kick_off[: Y + 1, : home + away] = np.transpose(kick_off_spots(rules, options.team_size))
-    setup.kick_off[HEADING_X, : home + away] = [1] * home + [-1] * away
+    start = options.start()
+    setup.kick_off[:, : home + away], setup.first_holder = start.players, start.holder
+    setup.random_starts = options.scenario == RANDOM_STARTS
+    setup.shaping, setup.shaping_discount = options.shaping, options.shaping_discount
+    turn = math.radians(rules.turn_angle)
+    setup.turn_cos, setup.turn_sin = math.cos(turn), math.sin(turn)
     return packed

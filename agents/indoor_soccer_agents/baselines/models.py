@@ -14,45 +14,49 @@ with needs_extra("sb3"):
     from stable_baselines3 import A2C, DQN, PPO
     from stable_baselines3.common.base_class import BaseAlgorithm
     from stable_baselines3.common.vec_env import VecEnv
+    from torch.nn import ReLU
 
 ALGORITHMS: dict[str, Any] = {"ppo": PPO, "a2c": A2C, "dqn": DQN}
-MATCHES = 50
+DISCOUNT = 0.99
+MATCHES = 100
 """Side by side. With the step counts below, rollouts divide round budgets exactly."""
 
 
 def defaults(algorithm: str, env: SoccerVecEnv) -> dict[str, Any]:
     """Return the tuned keyword arguments for an algorithm on this environment."""
     slots = env.num_envs
-    return {
+    # Goals are rare, so the small outputs of torch's own initialisation drown them less.
+    actor_critic = {"policy_kwargs": {"activation_fn": ReLU, "ortho_init": False}}
+    tuned: dict[str, dict[str, Any]] = {
         "ppo": {
-            "n_steps": 200,
-            "batch_size": 20 * slots,
+            "n_steps": 100,
+            "batch_size": 10 * slots,
             "n_epochs": 3,
-            "gamma": 0.995,
+            "gae_lambda": 0.98,
             "learning_rate": 1e-3,
-            "ent_coef": 0.003,
+            "ent_coef": 0.005,
+            **actor_critic,
         },
         "a2c": {
-            "n_steps": 20,
-            "gamma": 0.995,
-            "gae_lambda": 0.95,
-            "learning_rate": 2e-3,
-            "ent_coef": 0.003,
-            "normalize_advantage": True,
+            "n_steps": 25,
+            "learning_rate": 3e-3,
+            "use_rms_prop": False,
+            "ent_coef": 0.0003,
+            **actor_critic,
         },
         "dqn": {
             "buffer_size": 4000 * slots,
             "learning_starts": 400 * slots,
             "batch_size": 256,
-            "train_freq": 2,
+            "train_freq": 1,
             "target_update_interval": 100 * slots,
             "n_steps": 10,
-            "gamma": 0.99,
             "learning_rate": 5e-4,
             "exploration_fraction": 0.5,
             "exploration_final_eps": 0.05,
         },
-    }[algorithm]
+    }
+    return {"gamma": DISCOUNT, **tuned[algorithm]}
 
 
 def make_model(

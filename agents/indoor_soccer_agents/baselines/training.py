@@ -7,7 +7,7 @@ from typing import Any
 from tqdm import tqdm
 
 from indoor_soccer_agents.baselines.callbacks import EveryTicks, Ladder, MatchEvaluation
-from indoor_soccer_agents.baselines.models import MATCHES, make_model
+from indoor_soccer_agents.baselines.models import DISCOUNT, MATCHES, make_model
 from indoor_soccer_agents.experiments.runs import Run
 from indoor_soccer_env import checks
 from indoor_soccer_env.extras import needs_extra
@@ -60,6 +60,7 @@ def train(
     """
     ticks = checks.whole("ticks", ticks, 1)
     options.setdefault("end_on_goal", True)
+    options.setdefault("shaping_discount", (settings or {}).get("gamma", DISCOUNT))
     env = SoccerVecEnv(MATCHES, **options)
     ladder = Ladder(opponents, ramp, self_play)
     bar = tqdm(

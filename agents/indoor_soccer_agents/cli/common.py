@@ -40,7 +40,11 @@ def game_options(command: Callable[..., None]) -> Callable[..., None]:
         ),
         click.option("--max-cycles", type=COUNT, help="Ticks in a game.  [default: 5000]"),
         click.option(
-            "--observation", help="The inputs of a policy that declares none.  [default: scaled]"
+            "--observation", help="scaled, polar, full or full_padded.  [default: scaled]"
+        ),
+        click.option("--action-set", help="paper, or extended.  [default: paper]"),
+        click.option(
+            "--scenario", help="empty_goal, against_keeper, 3v1, defend_1v2 or random_starts."
         ),
     ]
     for option in reversed(options):

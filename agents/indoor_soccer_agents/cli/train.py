@@ -31,6 +31,7 @@ def _settings(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> 
 )
 @click.argument("method", type=click.Choice([*_PAPER_LEARNERS, "ppo", "dqn", "a2c"]))
 @common.game_options
+@click.option("--shaping", type=click.FloatRange(0), help="SB3: the weight of the shaped reward.")
 @click.option(
     "--games", type=common.COUNT, help="PIPE and TD-Q: training games in all.  [default: 3300]"
 )
@@ -83,7 +84,7 @@ def train(
     PIPE and TD-Q write a checkpoint every 100 games. PPO, DQN and A2C need the sb3 extra, and
     leave the SB3 model (.zip), their tests (.csv) and TensorBoard logs beside the policy.
     """
-    unused = {"--ramp": ramp, "--self-play": self_play}
+    unused = {"--ramp": ramp, "--self-play": self_play, "--shaping": options["shaping"]}
     if method not in _PAPER_LEARNERS:
         unused = {"--games": games, "--resume": resume}
     if refused := [name for name, value in unused.items() if value]:

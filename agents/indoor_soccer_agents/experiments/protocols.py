@@ -75,6 +75,7 @@ def run_job(protocol: Protocol, job: Job, folder: Path) -> None:
     else:
         from indoor_soccer_agents.baselines.training import train
 
+        train(job.method, 1, progress=False)  # Compiles and imports before the clock starts.
         run = new_run()
         game = {"team_size": job.team_size, "seed": job.seed, "progress": False}
         train(job.method, protocol.ticks, run=run, test_every=tenth, **game)  # type: ignore[arg-type]

@@ -14,6 +14,7 @@ from indoor_soccer_env.indoor.inputs import input_names, observation_space
 from indoor_soccer_env.indoor.opponents import Side
 from indoor_soccer_env.indoor.options import MAX_CYCLES, RENDER_MODES, Options
 from indoor_soccer_env.indoor.rules import ACTION_SETS, VERSION
+from indoor_soccer_env.indoor.scenarios import PLACEMENT_OPTIONS
 from indoor_soccer_env.indoor.scene import global_state, scene_of, state_space
 from indoor_soccer_env.indoor.state import AWAY
 from indoor_soccer_env.jit import Array
@@ -105,10 +106,14 @@ class Soccer:
     ) -> None:
         if options is not None and not isinstance(options, Mapping):
             raise TypeError(f"reset's options must be a dict or None, got {options!r}")
-        if options:
+        own = {name: value for name, value in (options or {}).items() if name in PLACEMENT_OPTIONS}
+        if unknown := [name for name in options or {} if name not in own]:
             # PettingZoo's own tests pass a made-up option, so this cannot be an error.
-            warnings.warn(f"reset ignores the unknown options {list(options)}", stacklevel=3)
-        self.arena.reset(seed, mask)
+            known = ", ".join(PLACEMENT_OPTIONS)
+            warnings.warn(
+                f"reset ignores the unknown options {unknown}; it knows {known}", stacklevel=3
+            )
+        self.arena.reset(seed, mask, self.options.start(own) if own else None)
         self._show()
 
     def _show(self) -> None:
