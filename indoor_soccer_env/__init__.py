@@ -13,7 +13,8 @@ from indoor_soccer_env.indoor.inputs import INPUT_NAMES
 from indoor_soccer_env.indoor.opponents import Graded, Greedy, Mixture
 from indoor_soccer_env.indoor.play import play
 from indoor_soccer_env.indoor.policy import Policy
-from indoor_soccer_env.indoor.replay import Replay, record
+from indoor_soccer_env.indoor.replays.record import record
+from indoor_soccer_env.indoor.replays.replay import Replay
 from indoor_soccer_env.indoor.rules import VERSION, Action, Rules
 from indoor_soccer_env.indoor.scenarios import SCENARIOS
 from indoor_soccer_env.jit import watch_sources

@@ -53,11 +53,11 @@ def streams(seeds: Array) -> Array:
     return mix(seeds + _GOLDEN)  # type: ignore[no-any-return]
 
 
-def game_seeds(seed: int, games: int) -> Array:
-    """Hash a seed into one for each game. A longer series starts with the shorter one.
+def game_seeds(seed: int, games: int, first: int = 0) -> Array:
+    """Hash a seed into one for each game, from game number ``first`` on.
 
     They have 48 bits, which spreadsheets and JSON readers keep exactly.
     """
     start = mix(streams(np.array([seed % 2**64], np.uint64)))
-    hashed: Array = mix(start + np.arange(games, dtype=np.uint64) * _GOLDEN)
+    hashed: Array = mix(start + np.arange(first, first + games, dtype=np.uint64) * _GOLDEN)
     return (hashed >> np.uint64(16)).astype(np.int64)

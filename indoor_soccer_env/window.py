@@ -1,4 +1,6 @@
-"""A window that shows pictures at a steady rate."""
+"""A window that shows pictures at a steady rate, and tells which keys are down."""
+
+import os
 
 import pygame
 
@@ -6,10 +8,23 @@ FRAMES_PER_SECOND = 60
 
 
 class Window:
-    """Opens with the first picture. Once the user closes it, pictures are dropped."""
+    """Opens with the first picture. Once the user closes it, pictures are dropped.
 
-    def __init__(self) -> None:
+    Args:
+        required: Refuse to go on unseen where there is no display.
+    """
+
+    def __init__(self, required: bool = False) -> None:
+        pygame.display.init()
+        unseen = pygame.display.get_driver() in ("dummy", "offscreen")
+        if required and unseen and not os.environ.get("SDL_VIDEODRIVER"):
+            raise OSError(
+                "there is no display to open a window on; write a GIF or an HTML file instead"
+            )
         self.is_open = True
+        self.keys: set[str] = set()
+        """The names of the keys that are down, or were tapped since the last picture."""
+        self._held: set[str] = set()
         self._clock = pygame.time.Clock()
 
     def show(self, picture: pygame.Surface, rate: float = FRAMES_PER_SECOND) -> None:
@@ -22,9 +37,16 @@ class Window:
         screen.blit(picture, (0, 0))
         pygame.display.flip()
         self._clock.tick(rate)
-        for event in pygame.event.get():
-            if event.type == pygame.QUIT or getattr(event, "key", None) == pygame.K_ESCAPE:
-                self.close()
+        events, tapped = pygame.event.get(), set()
+        for event in events:
+            if event.type == pygame.KEYDOWN:
+                tapped.add(pygame.key.name(event.key))
+                self._held.add(pygame.key.name(event.key))
+            elif event.type == pygame.KEYUP:
+                self._held.discard(pygame.key.name(event.key))
+        self.keys = self._held | tapped
+        if "escape" in tapped or any(event.type == pygame.QUIT for event in events):
+            self.close()
 
     def close(self) -> None:
         """Take the window off the screen."""

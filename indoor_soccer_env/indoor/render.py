@@ -19,6 +19,7 @@ _FINE = 4  # Shapes are drawn this many times too large and shrunk, which smooth
 NIGHT, BOARDS, CHALK = (15, 23, 36), (71, 85, 105), (226, 240, 230)
 GRASS = (38, 122, 78), (44, 132, 85)
 TEAMS = (56, 152, 255), (255, 122, 51)
+MARKED = 190, 245, 255
 GOLD, MUTED, WHITE = (255, 221, 64), (148, 163, 184), (255, 255, 255)
 
 
@@ -28,11 +29,14 @@ class Painter:
     Args:
         options: The game's.
         names: What the scoreboard calls home and away.
+        marked: A player to pick out.
     """
 
-    def __init__(self, options: Options, names: tuple[str, str] = ("home", "away")) -> None:
+    def __init__(
+        self, options: Options, names: tuple[str, str] = ("home", "away"), marked: int | None = None
+    ) -> None:
         pygame.font.init()
-        self.options = options
+        self.options, self.marked = options, marked
         rules = options.rules
         room_x, room_y = WIDTH / 2 - 2 * _MARGIN, (HEIGHT - _HEADER) / 2 - _MARGIN
         self.scale = min(room_x / rules.half_length, room_y / rules.half_width)
@@ -57,7 +61,8 @@ class Painter:
         degrees = np.degrees(np.arctan2(scene.players[:, 3], scene.players[:, 2]))
         for number in sorted(range(len(spots)), key=lambda number: number == scene.holder):
             heading = round(float(degrees[number]) / 5) * 5
-            body = _body(TEAMS[number >= home], radius, heading, number == scene.holder)
+            colour = MARKED if number == self.marked else TEAMS[number >= home]
+            body = _body(colour, radius, heading, number == scene.holder)
             surface.blit(body, body.get_rect(center=tuple(spots[number])))
         ball = _ball(round(min(max(rules.ball_radius * self.scale, 4), 40)))
         surface.blit(ball, ball.get_rect(center=tuple(self.pixels(scene.ball))))

@@ -37,7 +37,7 @@ class Placement(NamedTuple):
 
     players: Array  # (4, players): x, y and the heading's x and y
     ball: Array  # x, y, the direction's x and y, and speed
-    holder: int  # A player's number, or −1
+    holder: Any  # A player's number, or −1
 
 
 def player_names(team_size: tuple[int, int]) -> list[str]:

@@ -6,6 +6,7 @@ import click
 
 from indoor_soccer_agents.cli.demo import demo
 from indoor_soccer_agents.cli.play import play
+from indoor_soccer_agents.cli.replay import replay
 from indoor_soccer_agents.cli.reproduce import reproduce
 from indoor_soccer_agents.cli.train import train
 
@@ -20,7 +21,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[demo, play, train, reproduce],
+    commands=[demo, play, replay, train, reproduce],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
     epilog="Example: indoor-soccer play chaser bro --team-size 11 --gif match.gif",
 )

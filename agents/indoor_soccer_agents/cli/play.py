@@ -15,8 +15,14 @@ from indoor_soccer_agents.cli import common
 @click.option("--games", type=common.COUNT, default=20, help="How many to play.")
 @click.option("--threads", type=common.COUNT, help="How many to use.  [default: all cores]")
 @click.option("--deterministic", is_flag=True, help="Take the likeliest actions.")
-@click.option("--gif", type=common.FILE, help="Animate the start of the first game.")
-@click.option("--watch", is_flag=True, help="Show the first game in a window.")
+@click.option(
+    "--game", type=click.IntRange(0), default=0, help="Which game to show or save, from 0."
+)
+@click.option("--watch", is_flag=True, help="Show that game in a window.")
+@click.option("--gif", type=common.FILE, help="Animate its start.")
+@click.option("--html", type=common.FILE, help="Write a viewer of it for the browser.")
+@click.option("--replay", type=common.FILE, help="Save it, for the replay command.")
+@click.option("--teammates", default="chaser", help="Who plays beside the keyboard.")
 @common.force_option
 @common.seed_option
 @common.json_option
@@ -25,32 +31,54 @@ def play(
     away: str,
     games: int,
     threads: int | None,
-    gif: Path | None,
+    deterministic: bool,
+    game: int,
     watch: bool,
+    gif: Path | None,
+    html: Path | None,
+    replay: Path | None,
+    teammates: str,
     force: bool,
+    seed: int,
     as_json: bool,
-    **series: Any,
+    **options: Any,
 ) -> None:
     """Play games between two policies, and sum up the score.
 
     HOME and AWAY are each a bot (bro, idle, chaser), a shipped policy (pipe, tdq, ppo,
     champion), a policy file, an SB3 .zip or module:object. The last two run code. Add @0.3 for
     a 30% chance of acting at random.
+
+    With HOME as `keyboard` you play one game yourself. Up runs, left and right turn, and space
+    shoots. B, G, O and T turn to the ball, the goal, your own goal and a teammate.
     """
-    common.refuse_existing(force, gif)
+    common.refuse_existing(force, gif, html, replay)
+    import numpy as np
+
     import indoor_soccer_env as soccer
     from indoor_soccer_agents.loading import load
     from indoor_soccer_env.indoor.options import Options
 
-    game = {name: value for name, value in series.items() if name not in ("seed", "deterministic")}
-    sizes = Options.of(**game).team_size
-    sides = load(home, sizes[0]), load(away, sizes[1])
-    summary = soccer.play(*sides, games=games, threads=threads, progress=True, **series).summary()
-    result = {"home": home, "away": away, "team_size": sizes, "seed": series["seed"], **summary}
+    sizes, shown = Options.of(**options).team_size, None
+    if home == "keyboard":
+        from indoor_soccer_env.indoor.keyboard import play_by_keyboard
+
+        mates = load(teammates, sizes[0])
+        shown = play_by_keyboard(load(away, sizes[1]), teammates=mates, seed=seed, **options)
+        results = soccer.Results(shown.score[-1:, 0], shown.score[-1:, 1], np.array([shown.seed]))
+    else:
+        sides = load(home, sizes[0]), load(away, sizes[1])
+        series: dict[str, Any] = options | {"seed": seed, "deterministic": deterministic}
+        results = soccer.play(*sides, games=games, threads=threads, progress=True, **series)
+        if watch or gif or html or replay:
+            names = Path(home).name, Path(away).name
+            shown = soccer.record(*sides, game=game, names=names, **series)
+    summary = results.summary()
+    result = {"home": home, "away": away, "team_size": sizes, "seed": seed, **summary}
     common.report(as_json, result, common.score_lines(home, away, summary))
-    if gif or watch:
-        replay = soccer.record(*sides, names=(Path(home).name, Path(away).name), **series)
-        if gif:
-            replay.save_gif(gif)
+    if shown is not None:
+        for path, write in [(replay, shown.save), (html, shown.save_html), (gif, shown.save_gif)]:
+            if path:
+                write(path)
         if watch:
-            replay.watch()
+            shown.watch()

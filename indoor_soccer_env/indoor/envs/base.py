@@ -79,6 +79,11 @@ class Soccer:
             self.options.observation, self.options.team_size, self.options.rules
         )
 
+    def last_actions(self) -> Array:
+        """Return what every player did in the last tick, bots included: (matches, players)."""
+        self.arena.require_started("last_actions()")
+        return self.arena.world.actions.astype(np.int64)
+
     def set_opponent(self, opponent: Side) -> None:
         """Let another policy or mixture play away, from each match's next episode."""
         self.arena.seat(AWAY, opponent)

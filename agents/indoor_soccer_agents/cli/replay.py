@@ -1,0 +1,64 @@
+"""``indoor-soccer replay``."""
+
+from pathlib import Path
+
+import click
+
+from indoor_soccer_agents.cli import common
+
+
+@click.command(
+    epilog="Example: indoor-soccer replay match.npz --html match.html --heat-map heat.png"
+)
+@click.argument("file", type=common.FILE)
+@click.option("--watch", is_flag=True, help="Show it in a window.")
+@click.option("--gif", type=common.FILE, help="Animate a stretch of it.")
+@click.option("--start", type=click.IntRange(0), default=0, help="The GIF's first tick.")
+@click.option("--ticks", type=common.COUNT, default=900, help="The GIF's length.")
+@click.option("--html", type=common.FILE, help="Write a viewer for the browser.")
+@click.option(
+    "--heat-map", type=common.FILE, help="Draw where the teams and the ball were, as a PNG."
+)
+@click.option("--arrays", type=common.FILE, help="Write observations and actions, as an .npz.")
+@click.option("--observation", help="The coding of those observations.  [default: the game's]")
+@common.force_option
+@common.json_option
+def replay(
+    file: Path,
+    watch: bool,
+    gif: Path | None,
+    start: int,
+    ticks: int,
+    html: Path | None,
+    heat_map: Path | None,
+    arrays: Path | None,
+    observation: str | None,
+    force: bool,
+    as_json: bool,
+) -> None:
+    """Describe, show or convert a replay that `play --replay` wrote."""
+    common.refuse_existing(force, gif, html, heat_map, arrays)
+    import numpy as np
+
+    from indoor_soccer_env import Replay
+    from indoor_soccer_env.files import replacing
+
+    game = Replay.load(file)
+    if arrays:
+        observations, actions = game.transitions(observation)
+        with replacing(arrays) as out:
+            np.savez_compressed(out, observations=observations, actions=actions)
+    if gif:
+        game.save_gif(gif, start, ticks)
+    if html:
+        game.save_html(html)
+    if heat_map:
+        game.save_heat_map(heat_map)
+    score, exact = game.score[-1].tolist(), game.reproduces()
+    result = {"names": game.names, "score": score, "ticks": len(game), "goals": game.goals}
+    result |= {"seed": game.seed, "environment": game.environment, "reproduces": exact}
+    text = f"{game.names[0]} {score[0]} : {score[1]} {game.names[1]} in {len(game)} ticks"
+    caveat = f"\nRecorded on {game.environment}; under today's rules its actions give another game."
+    common.report(as_json, result, text if exact else text + caveat)
+    if watch:
+        game.watch()

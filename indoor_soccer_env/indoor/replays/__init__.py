@@ -1,0 +1,1 @@
+"""Recorded games: making them, storing them and showing them."""

@@ -1,0 +1,51 @@
+"""Where the players and the ball spent a game."""
+
+import numpy as np
+from matplotlib.colors import PowerNorm
+from matplotlib.figure import Figure
+
+from indoor_soccer_env.files import StrPath, replacing
+from indoor_soccer_env.indoor.replays.replay import Replay
+from indoor_soccer_env.jit import Array
+
+CELLS = 40, 20
+
+
+def occupancy(replay: Replay) -> list[Array]:
+    """Return home's, away's and the ball's share of time in each cell, indexed by x and then y."""
+    rules, home = replay.options.rules, replay.options.team_size[0]
+    corner = np.array([rules.half_length, rules.half_width])
+    shares = []
+    for track in (replay.players[:, :home, :2], replay.players[:, home:, :2], replay.ball[:, :2]):
+        points = np.clip(track.reshape(-1, 2), -corner, corner)
+        counts, _ = np.histogramdd(points, CELLS, [(-half, half) for half in corner])
+        shares.append(counts / len(points))
+    return shares
+
+
+def save(replay: Replay, path: StrPath) -> None:
+    """Draw the three maps side by side."""
+    rules = replay.options.rules
+    length, width, mouth = rules.half_length, rules.half_width, rules.goal_half_width
+    figure = Figure((13, 3.2), dpi=100, layout="constrained")
+    titles = f"{replay.names[0]}, attacking →", f"← {replay.names[1]}, attacking", "the ball"
+    panels = zip(
+        figure.subplots(1, 3),
+        occupancy(replay),
+        titles,
+        ("Blues", "Oranges", "Greens"),
+        strict=True,
+    )
+    for axes, shares, title, colours in panels:
+        # Kick-off spots dwarf all else, so the scale stops short of the fullest cells.
+        scale = PowerNorm(0.6, 0, 100 * float(np.quantile(shares[shares > 0], 0.98)))
+        image = axes.imshow(
+            100 * shares.T, colours, scale, origin="lower", extent=(-length, length, -width, width)
+        )
+        axes.axvline(0, color="0.4", linewidth=0.8)
+        axes.vlines([-length, length], -mouth, mouth, "black", linewidth=4, clip_on=False)
+        axes.set(xticks=[], yticks=[])
+        axes.set_title(title, parse_math=False)
+        figure.colorbar(image, location="bottom", label="% of the time", extend="max", shrink=0.7)
+    with replacing(path) as file:
+        figure.savefig(file, format="png")
