@@ -13,6 +13,7 @@ from indoor_soccer_env.sb3 import SoccerVecEnv
 with needs_extra("sb3"):
     from stable_baselines3 import A2C, DQN, PPO
     from stable_baselines3.common.base_class import BaseAlgorithm
+    from stable_baselines3.common.utils import LinearSchedule
     from stable_baselines3.common.vec_env import VecEnv
     from torch.nn import ReLU
 
@@ -49,11 +50,11 @@ def defaults(algorithm: str, env: SoccerVecEnv) -> dict[str, Any]:
             "learning_starts": 400 * slots,
             "batch_size": 256,
             "train_freq": 1,
-            "target_update_interval": 100 * slots,
+            "target_update_interval": 50 * slots,
             "n_steps": 10,
-            "learning_rate": 5e-4,
+            "learning_rate": LinearSchedule(7e-4, 1e-5, 1.0),
             "exploration_fraction": 0.5,
-            "exploration_final_eps": 0.05,
+            "exploration_final_eps": 0.02,
         },
     }
     return {"gamma": DISCOUNT, **tuned[algorithm]}
