@@ -52,7 +52,7 @@ def exp(x: Lanes) -> Lanes:
 
 @kernel
 def log(x: Lanes) -> Lanes:
-    """Return the natural logarithm of positive numbers below 1e38."""
+    """Return the natural logarithm of positive numbers below 1e38. It is flat below 1.2e-38."""
     x = maximum(x, _TINY)
     twos = exponent_of(x * _ROOT_2)
     mantissa = x * power_of_two(-twos)

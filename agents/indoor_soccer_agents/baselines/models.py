@@ -52,7 +52,7 @@ def defaults(algorithm: str, env: SoccerVecEnv) -> dict[str, Any]:
             "train_freq": 1,
             "target_update_interval": 50 * slots,
             "n_steps": 10,
-            "learning_rate": LinearSchedule(7e-4, 1e-5, 1.0),
+            "learning_rate": (7e-4, 1e-5),
             "exploration_fraction": 0.5,
             "exploration_final_eps": 0.02,
         },
@@ -63,8 +63,16 @@ def defaults(algorithm: str, env: SoccerVecEnv) -> dict[str, Any]:
 def make_model(
     algorithm: str, env: VecEnv, seed: int | None = None, **settings: Any
 ) -> BaseAlgorithm:
-    """Return "ppo", "a2c" or "dqn" on a ``SoccerVecEnv``, with ``settings`` over the defaults."""
+    """Return "ppo", "a2c" or "dqn" on a ``SoccerVecEnv``, with ``settings`` over the defaults.
+
+    ``policy_kwargs`` add to the default ones, and a pair as ``learning_rate`` falls linearly.
+    """
     checks.one_of("algorithm", algorithm, ALGORITHMS)
     assert isinstance(env.unwrapped, SoccerVecEnv)
-    keywords = {"device": "cpu"} | defaults(algorithm, env.unwrapped) | settings
+    tuned = defaults(algorithm, env.unwrapped)
+    keywords = {"device": "cpu"} | tuned | settings
+    keywords["policy_kwargs"] = tuned.get("policy_kwargs", {}) | settings.get("policy_kwargs", {})
+    if isinstance(keywords["learning_rate"], tuple):
+        first, last = keywords["learning_rate"]
+        keywords["learning_rate"] = LinearSchedule(first, last, 1.0)
     return ALGORITHMS[algorithm]("MlpPolicy", env, seed=seed, **keywords)  # type: ignore[no-any-return]

@@ -37,6 +37,7 @@ def train(
     opponents: Sequence[Any] = ("bro",),
     ramp: int = 0,
     self_play: float = 0.0,
+    matches: int = MATCHES,
     run: Run | None = None,
     test_every: int = 100_000,
     settings: dict[str, Any] | None = None,
@@ -50,6 +51,7 @@ def train(
         ticks: The budget in match ticks, which SB3 rounds up to whole rollouts.
         seed: Decides the whole run.
         opponents: As for ``Ladder``, like ``ramp`` and ``self_play``.
+        matches: How many run side by side.
         run: If given, it is tested every ``test_every`` ticks, in whole games.
         settings: Keyword arguments for SB3, over the tuned defaults.
         progress: Show a progress bar on a terminal.
@@ -61,7 +63,7 @@ def train(
     ticks = checks.whole("ticks", ticks, 1)
     options.setdefault("end_on_goal", True)
     options.setdefault("shaping_discount", (settings or {}).get("gamma", DISCOUNT))
-    env = SoccerVecEnv(MATCHES, **options)
+    env = SoccerVecEnv(matches, **options)
     ladder = Ladder(opponents, ramp, self_play)
     bar = tqdm(
         None,

@@ -49,6 +49,7 @@ def _settings(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> 
 @click.option(
     "--self-play", type=click.FloatRange(0, 1), help="SB3: the share of episodes against snapshots."
 )
+@click.option("--matches", type=common.COUNT, help="SB3: matches side by side.  [default: 100]")
 @click.option(
     "--set",
     "settings",
@@ -71,6 +72,7 @@ def train(
     opponent: tuple[str, ...],
     ramp: int | None,
     self_play: float | None,
+    matches: int | None,
     settings: dict[str, Any],
     out: Path | None,
     resume: bool,
@@ -84,7 +86,12 @@ def train(
     PIPE and TD-Q write a checkpoint every 100 games. PPO, DQN and A2C need the sb3 extra, and
     leave the SB3 model (.zip), their tests (.csv) and TensorBoard logs beside the policy.
     """
-    unused = {"--ramp": ramp, "--self-play": self_play, "--shaping": options["shaping"]}
+    unused = {
+        "--ramp": ramp,
+        "--self-play": self_play,
+        "--matches": matches,
+        "--shaping": options["shaping"],
+    }
     if method not in _PAPER_LEARNERS:
         unused = {"--games": games, "--resume": resume}
     if refused := [name for name, value in unused.items() if value]:
@@ -112,6 +119,7 @@ def train(
         policy.save(out)
     else:
         ladder = {"opponents": opponents, "ramp": ramp or 0, "self_play": self_play or 0.0}
+        ladder |= {"matches": matches} if matches else {}
         policy = _baseline(method, ticks or 1_000_000, out, force, seed, settings, ladder, options)
     summary = soccer.play(policy, rivals, seed=seed, **options).summary()
     text = f"{common.score_lines(method, '/'.join(opponent), summary)}\nWrote {out}"

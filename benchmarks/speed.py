@@ -1,0 +1,197 @@
+"""Time the public calls beside the peers, in one run and on one thread each.
+
+python3.12 -m venv .venv-peers && .venv-peers/bin/pip install haxballgym frondori-football
+python benchmarks/speed.py .venv-peers/bin/python
+"""
+
+import argparse
+import functools
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import gymnasium
+import numpy as np
+from indoor_soccer_agents import PIPE, TDQ, export
+from timing import BATCHES, SIZES, batch_rate, parallel_rate, rate
+
+import indoor_soccer_env as soccer
+
+ONE_THREAD = {"RAYON_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+
+
+def batch(size, matches, **options):
+    env = soccer.BatchEnv(matches, team_size=size, **options)
+    env.reset(seed=0)
+    # Enough different actions that the CPU cannot learn the branches, and players who have
+    # left the kick-off.
+    shape = max(7, 2**17 // matches + 1), matches, 2 * size
+    actions = np.random.default_rng(0).integers(env.single_action_space.n, size=shape)
+    return batch_rate(env.step, actions, warm_up=min(200, 2**21 // (matches * size)))
+
+
+def best_batch(size, **options):
+    return max(batch(size, matches, **options) for matches in BATCHES)
+
+
+def play(size, home="bro", games=200, threads=1):
+    return (
+        games * 5000 * rate(lambda: soccer.play(home, team_size=size, games=games, threads=threads))
+    )
+
+
+def single(size, name):
+    env = gymnasium.make(name, team_size=size)
+    actions = [env.action_space.sample() for _ in range(5000)]
+    return 5000 * rate(lambda: (env.reset(), [env.step(action) and None for action in actions]))
+
+
+def vector(size):
+    env = gymnasium.make_vec("IndoorSoccerTeam-v0", 1024, team_size=size)
+    env.reset(seed=0)
+    return batch_rate(env.step, [env.action_space.sample() for _ in range(129)], warm_up=200)
+
+
+def learning(size, learner):
+    learner(size).learn(1, progress=False)
+    start = time.perf_counter()
+    learner(size, seed=0).learn(3300, progress=False)
+    return 3300 * 5000 / (time.perf_counter() - start)
+
+
+def beside_peers(interpreter):
+    @functools.cache
+    def peer(name, size):
+        words = [interpreter, Path(__file__).with_name("peers.py"), name, str(size)]
+        return float(subprocess.check_output(words, env=os.environ | ONE_THREAD))
+
+    rows = [
+        ("`BatchEnv.step`", best_batch, "haxballgym"),
+        ("`BatchEnv.step`, `full`", lambda n: best_batch(n, observation="full"), "haxballgym"),
+        (
+            "`BatchEnv.step`, `full_padded`",
+            lambda n: best_batch(n, observation="full_padded"),
+            "haxballgym",
+        ),
+        ("Gymnasium vector, team", vector, "haxballgym"),
+        ('`play("bro", "bro")`', play, "haxballgym"),
+        ("`PIPE.learn`, 3,300 games", lambda n: learning(n, PIPE), "haxballgym"),
+        ("`TDQ.learn`, 3,300 games", lambda n: learning(n, TDQ), "haxballgym"),
+        (
+            "`parallel_env.step`",
+            lambda n: parallel_rate(soccer.parallel_env(team_size=n)),
+            "frondori",
+        ),
+        ("`IndoorSoccer-v0`", lambda n: single(n, "IndoorSoccer-v0"), "frondori"),
+        ("`IndoorSoccerTeam-v0`", lambda n: single(n, "IndoorSoccerTeam-v0"), "frondori"),
+    ]
+    print("| Ticks a second | Peer | 1v1 | 3v3 | 11v11 |\n|---|---|---|---|---|")
+    for name in ("haxballgym", "frondori"):
+        print(f"| {name} | |", *(f"{peer(name, n) / 1e3:,.1f}k |" for n in SIZES))
+    for label, measure, name in rows:
+        cells = (
+            f"{(ours := measure(n)) / 1e3:,.0f}k ({ours / peer(name, n):.1f}×) |" for n in SIZES
+        )
+        print(f"| {label} | {name} |", *cells, flush=True)
+
+
+def scaling(_):
+    for size in (1, 11):
+        print(
+            f"play at {size}v{size}, two threads ÷ one: {play(size, games=2000 // size, threads=2) / play(size, games=2000 // size):.2f}"
+        )
+    for size, matches in [(11, 4096), (11, 1024), (11, 64), (1, 4096), (1, 64)]:
+        gain = batch(size, matches, threads=2) / batch(size, matches)
+        print(f"BatchEnv at {size}v{size}, {matches} matches, two threads ÷ one: {gain:.2f}")
+    for size in (1, 11):
+        growth = batch(size, 10_000) / batch(size, 100_000)
+        world = soccer.BatchEnv(100_000, team_size=size).arena.world
+        state = sum(array.nbytes for array in world) / 100_000
+        print(
+            f"{size}v{size}: time per match, 100,000 ÷ 10,000 matches: {growth:.2f}; {state:.0f} bytes each"
+        )
+
+
+def start_up(_):
+    code = "import indoor_soccer_env as s; e = s.parallel_env(team_size=11, opponent='bro'); e.reset(); e.step(dict.fromkeys(e.agents, 0))"
+    demo = ["-m", "indoor_soccer_agents.cli", "demo"]
+    for label, words in [("first step", ["-c", code]), ("demo", demo)]:
+        with tempfile.TemporaryDirectory() as folder:
+            for cache in ("cold", "warm"):
+                start, settings = time.perf_counter(), os.environ | {"NUMBA_CACHE_DIR": folder}
+                subprocess.run(
+                    [sys.executable, *words],
+                    env=settings,
+                    cwd=folder,
+                    check=True,
+                    capture_output=True,
+                )
+                print(
+                    f"{label} in a new process, {cache} cache: {time.perf_counter() - start:.2f} s"
+                )
+
+
+def with_sb3(_):
+    import torch
+    from stable_baselines3 import PPO
+
+    from indoor_soccer_env.sb3 import SoccerVecEnv
+
+    class DoesNothing(SoccerVecEnv):
+        """Hands back real observations, since zeros would make torch's work cheaper too."""
+
+        def reset(self):
+            first = super().reset()
+            for _ in range(100):
+                self.batch.step(
+                    np.random.default_rng(0).integers(4, size=(self.num_matches, self.players))
+                )
+            self.result = SoccerVecEnv.step(self, np.zeros(self.num_envs, int))[:3]
+            self.result += ([{}] * self.num_envs,)
+            return first
+
+        def step(self, actions):
+            return self.result
+
+    class ThroughPredict:
+        def __init__(self, model):
+            self.predict = model.predict
+
+    torch.set_num_threads(1)
+    for size in SIZES:
+        matches, seconds = 352 // size, {}
+        for kind in [SoccerVecEnv, DoesNothing] * 3:
+            env = kind(matches, team_size=size, end_on_goal=True)
+            model = PPO(
+                "MlpPolicy", env, n_steps=256, batch_size=8 * env.num_envs, n_epochs=3, seed=0
+            )
+            model.learn(1)
+            start = time.perf_counter()
+            model.learn(1, reset_num_timesteps=False)
+            seconds[kind] = min(time.perf_counter() - start, seconds.get(kind, np.inf))
+        print(
+            f"PPO at {size}v{size}, ours ÷ a VecEnv that does nothing: {seconds[DoesNothing] / seconds[SoccerVecEnv]:.2f}"
+        )
+
+        def ticks(policy, games, size=size):
+            series = {"team_size": size, "games": games, "max_cycles": 200, "threads": 1}
+            return games * 200 * rate(lambda: soccer.play(policy, **series), repeats=2)
+
+        slow = max(ticks(ThroughPredict(model), rows // size) for rows in (256, 1024, 4096, 16384))
+        fast = ticks(export(model), 400)
+        print(
+            f"{size}v{size}: exported {fast / 1e3:.0f}k ticks/s, predict {slow / 1e3:.0f}k: {fast / slow:.1f}×"
+        )
+
+
+if __name__ == "__main__":
+    parts = {"peers": beside_peers, "scaling": scaling, "start-up": start_up, "sb3": with_sb3}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("peers", help="the Python of the peers' venv")
+    parser.add_argument("--only", choices=parts, action="append")
+    arguments = parser.parse_args()
+    for part in arguments.only or parts:
+        parts[part](arguments.peers)

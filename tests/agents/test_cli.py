@@ -1,0 +1,153 @@
+import json
+import shlex
+
+import numpy as np
+import pytest
+from indoor_soccer_agents import PIPE, load
+from indoor_soccer_agents.cli import main
+from PIL import Image
+from support import command
+
+import indoor_soccer_env as soccer
+
+
+@pytest.fixture(autouse=True)
+def in_a_new_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.parametrize("name", main.commands)
+def test_help_has_an_example_and_json(name):
+    text = command(name, "--help").output
+
+    assert f"Example: indoor-soccer {name}" in text
+    assert "--json" in text
+
+
+def test_play_reports_what_the_library_gives():
+    expected = soccer.play(load("champion", 3), "chaser", team_size=(3, 1), games=3, seed=4)
+    words = ["play", "champion", "chaser", "--team-size", "3v1", "--games", 3, "--seed", 4]
+
+    assert json.loads(command(*words, "--json").stdout).items() >= expected.summary().items()
+    assert (
+        f"champion {expected.home_goals.sum()} : {expected.away_goals.sum()} chaser in 3 games"
+        in command(*words).output
+    )
+
+
+def test_play_and_replay_write_their_files(tmp_path):
+    played = command(
+        "play", "chaser", "bro", "--max-cycles", 300, "--game", 2, "--replay", "r.npz", "--json"
+    )
+    outputs = [
+        "--gif",
+        "r.gif",
+        "--ticks",
+        8,
+        "--html",
+        "r.html",
+        "--heat-map",
+        "r.png",
+        "--arrays",
+        "a.npz",
+    ]
+
+    described = json.loads(command("replay", "r.npz", *outputs, "--json").stdout)
+
+    assert described["seed"] == json.loads(played.stdout)["seeds"][2]
+    assert described["reproduces"]
+    assert np.load("a.npz")["observations"].shape == (300, 2, 14)
+    assert {file.name for file in tmp_path.iterdir()} == {
+        "r.npz",
+        "r.gif",
+        "r.html",
+        "r.png",
+        "a.npz",
+    }
+
+
+@pytest.mark.parametrize("words", [["idle", "bro", "--watch"], ["keyboard", "champion"]])
+def test_windows(words):
+    assert "0 : 0" in command("play", *words, "--max-cycles", 3).output
+
+
+@pytest.mark.parametrize(
+    "words",
+    [["play", "bro", "bro", "--gif"], ["train", "pipe", "--out"], ["train", "ppo", "--out"]],
+)
+def test_an_existing_file_is_not_replaced(words, tmp_path):
+    (tmp_path / "precious").write_text("results")
+
+    assert "--force" in command(*words, "precious", code=1).output
+    assert (tmp_path / "precious").read_text() == "results"
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["play", "bro", "nobody"], "'nobody' is not a file"),
+        (["play", "bro", "bro", "--team-size", 12], "from 1 to 11"),
+        (["play", "bro", "chaser@2"], "randomness must be"),
+        (["train", "tdq", "--set", "gamma=0.9"], "no setting 'gamma'; it has discount"),
+        (["train", "ppo", "--set", "discount=0.9"], "no setting 'discount'"),
+        (["replay", "absent.npz"], "No such file"),
+    ],
+)
+def test_errors_are_one_line(words, message):
+    output = command(*words, code=1).output
+
+    assert message in output
+    assert output.count("\n") == 1
+
+
+def test_training_resumes_and_the_stored_command_makes_the_same_policy():
+    words = [
+        "train",
+        "pipe",
+        "--team-size",
+        2,
+        "--seed",
+        5,
+        "--set",
+        "population_size=4",
+        "--out",
+        "p.npz",
+    ]
+    command(*words, "--games", 10)
+    command(*words, "--games", 30, "--resume")
+    command(*shlex.split(load("p.npz").command)[1:], "--out", "again.npz")
+
+    expected = PIPE(2, 5, population_size=4).learn(30)
+    assert load("p.npz").history == load("again.npz").history == expected.history
+    assert "same options" in command(*words, "--opponent", "idle", "--resume", code=1).output
+
+
+def test_training_a_baseline_leaves_the_policy_the_model_the_tests_and_logs(tmp_path):
+    command(
+        "train",
+        "a2c",
+        "--ticks",
+        5000,
+        "--opponent",
+        "chaser@0.5",
+        "--opponent",
+        "tdq",
+        "--self-play",
+        0.2,
+    )
+
+    stem = tmp_path / "runs" / "a2c-1v1-seed0"
+    assert load(f"{stem}.npz").kind == "network"
+    assert load(f"{stem}.zip").num_timesteps == 5000
+    assert "a2c,1,0,5000,chaser,20," in stem.with_suffix(".csv").read_text()
+    assert b"test/bro_goals_for" in next(tmp_path.rglob("events.out.*")).read_bytes()
+
+
+def test_demo_leaves_a_gif_a_curve_and_a_policy_and_never_replaces_them(tmp_path):
+    (tmp_path / "demo").mkdir()
+
+    result = json.loads(command("demo", "--games", 20, "--team-size", 1, "--json").stdout)
+
+    assert load("demo-2/pipe.npz").formulas() == result["programs"]
+    with Image.open(result["gif"]) as gif, Image.open(result["curve"]) as curve:
+        assert (gif.n_frames > 400, curve.format) == (True, "PNG")
