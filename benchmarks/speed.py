@@ -15,10 +15,10 @@ from pathlib import Path
 
 import gymnasium
 import numpy as np
-from indoor_soccer_agents import PIPE, TDQ, export
 from timing import BATCHES, SIZES, batch_rate, parallel_rate, rate
 
 import indoor_soccer_env as soccer
+from indoor_soccer_agents import PIPE, TDQ, export
 
 ONE_THREAD = {"RAYON_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 

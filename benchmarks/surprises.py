@@ -11,10 +11,10 @@ import argparse
 
 import joblib
 import numpy as np
-from indoor_soccer_agents import TDQ
-from indoor_soccer_agents.experiments.curves import interval, mean
 
 import indoor_soccer_env as soccer
+from indoor_soccer_agents import TDQ
+from indoor_soccer_agents.experiments.curves import interval, mean
 
 THEIRS, DANGER = map(soccer.INPUT_NAMES.index, ["opponent_has_ball", "ball_own_goal_distance"])
 CONDITIONS = {

@@ -6,7 +6,6 @@ Run it in a venv of its own:  pip install . torchrl
 import argparse
 
 import torch
-from indoor_soccer_agents import Network
 from tensordict.nn import TensorDictModule
 from torch import nn
 from torchrl.envs import PettingZooWrapper
@@ -14,6 +13,7 @@ from torchrl.modules import MLP, ProbabilisticActor
 from torchrl.objectives import ClipPPOLoss
 
 import indoor_soccer_env as soccer
+from indoor_soccer_agents import Network
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--rounds", type=int, default=60, help="rollouts of 2,000 ticks")

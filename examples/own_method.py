@@ -8,9 +8,9 @@ The method here is the cross-entropy method on a linear policy. Afterwards run:
 import argparse
 
 import numpy as np
-from indoor_soccer_agents import Network, Run
 
 import indoor_soccer_env as soccer
+from indoor_soccer_agents import Network, Run
 
 POPULATION, ELITE, GAME_TICKS = 20, 5, 1000
 

@@ -2,9 +2,8 @@
 
 import argparse
 
-from indoor_soccer_agents import BRO, PIPE
-
 import indoor_soccer_env as soccer
+from indoor_soccer_agents import BRO, PIPE
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--games", type=int, default=500, help="training games")

@@ -2,11 +2,10 @@
 
 import argparse
 
+import indoor_soccer_env as soccer
 from indoor_soccer_agents import Run, export
 from indoor_soccer_agents.baselines.callbacks import Ladder, MatchEvaluation
 from indoor_soccer_agents.baselines.models import make_model
-
-import indoor_soccer_env as soccer
 from indoor_soccer_env.sb3 import SoccerVecEnv
 
 parser = argparse.ArgumentParser(description=__doc__)

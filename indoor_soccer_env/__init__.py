@@ -5,16 +5,16 @@ import pettingzoo
 
 from indoor_soccer_env.indoor.arena import Snapshot
 from indoor_soccer_env.indoor.bots import BRO, Chaser, Idle
-from indoor_soccer_env.indoor.envs.base import NAME
 from indoor_soccer_env.indoor.envs.batch import BatchEnv
 from indoor_soccer_env.indoor.envs.parallel import ParallelSoccer as parallel_env
 from indoor_soccer_env.indoor.envs.turn_based import TurnBasedSoccer as env
 from indoor_soccer_env.indoor.inputs import INPUT_NAMES
 from indoor_soccer_env.indoor.opponents import Graded, Greedy, Mixture
+from indoor_soccer_env.indoor.options import NAME
 from indoor_soccer_env.indoor.play import play
 from indoor_soccer_env.indoor.policy import Policy
-from indoor_soccer_env.indoor.replays.record import record
-from indoor_soccer_env.indoor.replays.replay import Replay
+from indoor_soccer_env.indoor.record import record
+from indoor_soccer_env.indoor.replay import Replay
 from indoor_soccer_env.indoor.rules import VERSION, Action, Rules
 from indoor_soccer_env.indoor.scenarios import SCENARIOS
 from indoor_soccer_env.jit import watch_sources

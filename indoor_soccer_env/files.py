@@ -24,3 +24,9 @@ def replacing(path: StrPath) -> Iterator[BinaryIO]:
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def as_text(name: str) -> str:
+    """Put an apostrophe before a name that a spreadsheet would run, or take for a number."""
+    is_plain = name[:1].isalpha() and name.upper() not in ("TRUE", "FALSE")
+    return name if is_plain else f"'{name}"

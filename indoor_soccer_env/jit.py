@@ -111,7 +111,7 @@ def _cached(compiler: Any, function: Any, **options: Any) -> Any:
     Numba's cache watches only the function's own file, so it would run stale code after an
     edit to a kernel that the function calls.
     """
-    digest = _digest(__name__) + _digest(function.__module__)
+    digest = source_digest(__name__) + source_digest(function.__module__)
     twin = types.FunctionType(function.__code__, function.__globals__, closure=function.__closure__)
     twin.__qualname__ = f"{function.__qualname__}_{digest}"
     source = Path(function.__code__.co_filename)
@@ -125,7 +125,8 @@ def _cached(compiler: Any, function: Any, **options: Any) -> Any:
         return compiler(**options, **_OPTIONS)(twin)
 
 
-def _digest(module: str) -> str:
+def source_digest(module: str) -> str:
+    """Return a hash of the sources of the package that a module belongs to."""
     return _package_digest(module.partition(".")[0])
 
 

@@ -106,6 +106,7 @@ def tamper(path, change):
 def command(*words, code=0):
     """Run the indoor-soccer command in this process, and return its result."""
     from click.testing import CliRunner
+
     from indoor_soccer_agents.cli import main
 
     result = CliRunner().invoke(main, list(map(str, words)), catch_exceptions=False)

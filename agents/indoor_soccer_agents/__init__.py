@@ -4,6 +4,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from indoor_soccer_agents.contests import compare, tournament
     from indoor_soccer_agents.experiments.runs import Run
     from indoor_soccer_agents.loading import load
     from indoor_soccer_agents.network import Network, export
@@ -11,7 +12,7 @@ if TYPE_CHECKING:
     from indoor_soccer_agents.tdq.learner import TDQ
     from indoor_soccer_env import BRO
 
-__all__ = ["BRO", "PIPE", "TDQ", "Network", "Run", "export", "load"]
+__all__ = ["BRO", "PIPE", "TDQ", "Network", "Run", "compare", "export", "load", "tournament"]
 
 # Imported on first use, so that the command's --help does not wait for numba.
 _MODULES = {
@@ -21,6 +22,8 @@ _MODULES = {
     "Network": f"{__name__}.network",
     "export": f"{__name__}.network",
     "Run": f"{__name__}.experiments.runs",
+    "compare": f"{__name__}.contests",
+    "tournament": f"{__name__}.contests",
     "load": f"{__name__}.loading",
 }
 

@@ -1,5 +1,6 @@
 """Finding the policy that a name or a file stands for."""
 
+import ast
 import json
 import os
 import pkgutil
@@ -14,11 +15,11 @@ from indoor_soccer_agents.pipe.learner import PIPE
 from indoor_soccer_agents.stored import StoredPolicy
 from indoor_soccer_agents.tdq.learner import TDQ
 from indoor_soccer_env.archive import BadFileError, read_archive
+from indoor_soccer_env.checks import team_sizes
 from indoor_soccer_env.extras import needs_extra
 from indoor_soccer_env.files import StrPath
 from indoor_soccer_env.indoor.bots import BOTS
 from indoor_soccer_env.indoor.opponents import Graded, resolve
-from indoor_soccer_env.indoor.options import team_sizes
 
 ZOO = Path(__file__).with_name("zoo")
 SHIPPED = ("pipe", "tdq", "ppo", "champion")
@@ -36,28 +37,46 @@ def load(name: StrPath, team_size: int | tuple[int, int] = 1) -> Any:
             - a shipped policy: ``pipe``, ``tdq``, ``ppo`` or ``champion``, or one trained at a
               given size, such as ``champion-3``;
             - a file that ``save`` wrote;
-            - a Stable-Baselines3 ``.zip``, or ``module:object``. **Both run code**;
+            - a Stable-Baselines3 ``.zip``, or ``module:object``. **Both run code**. A class or
+              function is called, with any settings, as in ``bots:Keeper(depth=0.2)``;
             - any of those with a chance of acting at random, such as ``chaser@0.3``.
         team_size: Picks the shipped policy that was trained at the nearest size.
     """
-    size = team_sizes(team_size)[0]
+    size, text = team_sizes(team_size)[0], os.fspath(name)
+    base, settings, randomness = parse_name(text) if isinstance(name, str) else (text, {}, None)
+    if randomness is not None:
+        return Graded(load(text.rpartition("@")[0], team_size), randomness)
     if isinstance(name, str):
-        if name in BOTS:
-            return BOTS[name]()
-        if name in SHIPPED:
-            name = f"{name}-{min(SHIPPED_SIZES, key=lambda trained: abs(trained - size))}"
-        if name in {f"{policy}-{trained}" for policy in SHIPPED for trained in SHIPPED_SIZES}:
-            return load_stored(ZOO / f"{name}.npz")
-    path, text = Path(name), os.fspath(name)
-    if path.is_file():
+        if re.fullmatch(r"[\w.]+:[\w.]+", base) and not Path(base).is_file():
+            return _import_policy(base, settings)
+        if settings:
+            raise ValueError(f"{base} takes no settings, got {text!r}")
+        if base in BOTS:
+            return BOTS[base]()
+        if base in SHIPPED:
+            base = f"{base}-{min(SHIPPED_SIZES, key=lambda trained: abs(trained - size))}"
+        if base in {file.stem for file in ZOO.glob("*.npz")}:
+            return load_stored(ZOO / f"{base}.npz")
+    if (path := Path(text)).is_file():
         return _load_sb3(path) if _is_sb3_zip(path) else load_stored(path)
-    if isinstance(name, str) and (graded := re.fullmatch(r"(.+)@(-?\d*\.?\d+)", text)):
-        return Graded(load(graded[1], team_size), float(graded[2]))
-    if isinstance(name, str) and re.fullmatch(r"[\w.]+:[\w.]+", text):
-        return _import_policy(text)
     raise FileNotFoundError(
         f"{text!r} is not a file, module:object, or one of {', '.join([*BOTS, *SHIPPED])}"
     )
+
+
+def parse_name(text: str) -> tuple[str, dict[str, Any], float | None]:
+    """Split ``module:Team(depth=2)@0.1`` into the name, its settings and its randomness."""
+    found = re.fullmatch(r"(.+?)(?:\((\s*\w+\s*=.*)\))?(?:@(-?\d*\.?\d+(?:e-\d+)?))?", text)
+    if not found or os.path.isfile(text):  # noqa: PTH113 (a long name is no error here)
+        return text, {}, None
+    try:
+        call: Any = ast.parse(f"_({found[2] or ''})", mode="eval").body
+        settings = {setting.arg: ast.literal_eval(setting.value) for setting in call.keywords}
+    except (SyntaxError, ValueError, AttributeError):
+        raise ValueError(
+            f"settings must be NAME=VALUE with Python literals, got {text!r}"
+        ) from None
+    return found[1], settings, float(found[3]) if found[3] else None
 
 
 def load_stored(path: StrPath) -> StoredPolicy:
@@ -101,7 +120,7 @@ def _load_sb3(path: Path) -> Any:
         ) from error
 
 
-def _import_policy(reference: str) -> Any:
+def _import_policy(reference: str, settings: dict[str, Any]) -> Any:
     """Import a policy, or a class or function that makes one, also from the working directory."""
     sys.path.append(here := str(Path.cwd()))
     try:
@@ -111,4 +130,9 @@ def _import_policy(reference: str) -> Any:
     finally:
         sys.path.remove(here)
     is_factory = callable(found) and (isinstance(found, type) or not hasattr(found, "predict"))
-    return resolve(found() if is_factory else found)
+    if settings and not is_factory:
+        raise ValueError(f"{reference} is not a class or function, so it takes no settings")
+    try:
+        return found(**settings) if is_factory else resolve(found)
+    except TypeError as error:
+        raise ValueError(f"cannot make the policy {reference!r}: {error}") from error

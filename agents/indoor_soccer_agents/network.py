@@ -156,9 +156,10 @@ def export(model: Any, **options: Any) -> Network:
     batch = getattr(getattr(model.get_env(), "unwrapped", None), "batch", None)
     game = Options.of(**(batch.options.keywords() if batch else {}) | options)
     policy, is_dqn = model.policy, hasattr(model.policy, "q_net")
-    extractor = type((policy.q_net if is_dqn else policy).features_extractor).__name__
+    features = (policy.q_net if is_dqn else policy).features_extractor
+    extractor = type(features).__name__
     if (
-        extractor != "FlattenExtractor"
+        extractor not in ("FlattenExtractor", "Magnified")
         or hasattr(policy, "lstm_actor")
         or not hasattr(model.action_space, "n")
     ):
@@ -176,6 +177,10 @@ def export(model: Any, **options: Any) -> Network:
             layers.append((module.weight.numpy(force=True), module.bias.numpy(force=True), "none"))
         else:
             layers[-1] = (*layers[-1][:2], name)
+    if extractor == "Magnified":
+        weights, biases, activation = layers[0]
+        weights = weights * features.gain.numpy(force=True).astype(np.float64)
+        layers[0] = weights, biases - weights @ features.centre.numpy(force=True), activation
     reads: dict[str, Any] = {
         "observation": coding_of(model.observation_space, game, game.team_size),
         "action_set": action_set_of(model.action_space, game),

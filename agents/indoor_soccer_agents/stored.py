@@ -6,9 +6,8 @@ from typing import Any, ClassVar, Self
 from indoor_soccer_env import checks
 from indoor_soccer_env.archive import write_archive
 from indoor_soccer_env.files import StrPath
-from indoor_soccer_env.indoor.envs.base import NAME
 from indoor_soccer_env.indoor.inputs import CODINGS
-from indoor_soccer_env.indoor.options import Options
+from indoor_soccer_env.indoor.options import NAME, Options
 from indoor_soccer_env.indoor.policy import Policy
 from indoor_soccer_env.indoor.rules import ACTION_SETS
 from indoor_soccer_env.jit import Array, watch_sources

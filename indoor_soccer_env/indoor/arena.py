@@ -27,6 +27,7 @@ from indoor_soccer_env.indoor.state import (
     new_world,
 )
 from indoor_soccer_env.jit import Array, compiled, run
+from indoor_soccer_env.tally import new_tallies
 from indoor_soccer_env.threads import MAX_THREADS, share
 
 MAX_MATCHES = 10_000_000
@@ -77,6 +78,9 @@ class Arena:
         self.action_count = len(ACTION_SETS[options.action_set])
         self.started = False
         self.world = new_world(options, self.num_matches, agents)
+        self.tallies = new_tallies(0)
+        """With one for each match, ``play`` counts statistics, and fills ``goal_log``."""
+        self.goal_log = [np.zeros((0, 3), np.int32)]
         self.lineups = [self._line_up(side, policy) for side, policy in enumerate(sides)]
         self._names = [[member.name for member in lineup] for lineup in self.lineups]
         self._states: dict[Member, Any] = {}
@@ -249,43 +253,42 @@ class Arena:
             outputs = observations, rewards, 0, self.num_matches
             events: int = run(match.step_matches, self.world, self._works[0], *outputs)
             return events
-        size = -(-self.num_matches // (4 * self._step_threads))
-        return sum(
-            self._share(match.step_matches, (observations, rewards), size, self._step_threads)
-        )
+        counts = []
+
+        def job(thread: int, start: int, stop: int) -> None:
+            outputs = observations, rewards, start, stop
+            counts.append(run(match.step_matches, self.world, self._works[thread], *outputs))
+
+        self._share(job, -(-self.num_matches // (4 * self._step_threads)), self._step_threads)
+        return sum(counts)
 
     def play(self, ticks: int, done: Callable[[int], object] = lambda ticks: None) -> None:
         """Let the policies play up to ``ticks`` ticks, reporting match ticks to ``done``."""
+
+        def job(thread: int, start: int, stop: int) -> None:
+            stretch = 1 if self.has_visitors else ticks
+            goals = np.empty(((stop - start) * stretch if len(self.tallies) else 0, 3), np.int32)
+            outputs = self.tallies, goals, start, stop
+            if scored := run(
+                match.play_matches, self.world, self._works[thread], stretch, *outputs
+            ):
+                self.goal_log.append(goals[:scored].copy())
+            done((stop - start) * stretch)
+
         if self.has_visitors:
             for _ in range(ticks):
                 if self.over().all():
                     break
                 self.consult_visitors()
-                run(match.play_matches, self.world, self.work, 1, 0, self.num_matches)
-                done(self.num_matches)
+                job(0, 0, self.num_matches)
             return
         # Short slices keep the threads evenly loaded, and let Ctrl-C through.
         size = min(len(self.work.group), -(-self.num_matches // self.threads))
-        threads = min(self.threads, -(-self.num_matches // size))
-        self._share(match.play_matches, (ticks,), size, threads, lambda count: done(count * ticks))
+        self._share(job, size, min(self.threads, -(-self.num_matches // size)))
 
-    def _share(
-        self,
-        kernel: Callable[..., Any],
-        arguments: tuple[Any, ...],
-        size: int,
-        threads: int,
-        done: Callable[[int], object] = lambda count: None,
-    ) -> list[Any]:
-        results = []
-
-        def job(thread: int, start: int, stop: int) -> None:
-            results.append(run(kernel, self.world, self._works[thread], *arguments, start, stop))
-            done(stop - start)
-
+    def _share(self, job: Callable[[int, int, int], None], size: int, threads: int) -> None:
         self._hire(threads)
         share(job, self.num_matches, size, threads)
-        return results
 
     def over(self) -> Array:
         """Tell for each match whether its episode has ended."""

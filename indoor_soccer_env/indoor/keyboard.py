@@ -3,16 +3,17 @@
 from collections.abc import Sequence
 from typing import Any
 
-from indoor_soccer_env import checks, rng
+from indoor_soccer_env import checks
 from indoor_soccer_env.indoor.arena import Arena
 from indoor_soccer_env.indoor.opponents import Side
 from indoor_soccer_env.indoor.options import Options
-from indoor_soccer_env.indoor.render import Painter
-from indoor_soccer_env.indoor.replays.record import name_of
-from indoor_soccer_env.indoor.replays.replay import Replay, Tape
+from indoor_soccer_env.indoor.replay import Replay, Tape
 from indoor_soccer_env.indoor.rules import Action
 from indoor_soccer_env.indoor.scene import scene_of
-from indoor_soccer_env.window import Window
+from indoor_soccer_env.results import one_seed
+from indoor_soccer_env.viewing.recording import name_of
+from indoor_soccer_env.viewing.render import Painter
+from indoor_soccer_env.viewing.window import Window
 
 KEYS = {
     "space": Action.SHOOT,
@@ -55,11 +56,15 @@ def play_by_keyboard(
         **options: The game's.
     """
     checked, names = Options.of(**options), ("you", name_of(opponent))
-    game_seed = int(rng.game_seeds(checks.whole("seed", seed, 0), 1)[0])
+    game_seed = one_seed(seed, 0, None)
     rate = checks.number("rate", rate, 1, 10_000)
     arena = Arena(checked, 1, 1, (teammates, opponent))
     arena.reset(game_seed)
-    tape, painter, window = Tape(arena), Painter(checked, names, marked=0), Window(required=True)
+    tape, painter, window = (
+        Tape(arena),
+        Painter(checked.pitch, names, marked=0),
+        Window(required=True),
+    )
     try:
         while True:
             scene = scene_of(arena.world, 0)

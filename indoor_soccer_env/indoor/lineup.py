@@ -46,16 +46,21 @@ def line_up(policy: Side, options: Options, side: int, size: int) -> list[Member
     ]
 
 
+def is_compiled_as(policy: Any, kind: type[Graded | Policy]) -> bool:
+    """Tell whether a policy is of this class, and has no ``predict`` of its own to be obeyed."""
+    return isinstance(policy, kind) and getattr(policy.predict, "__func__", None) is kind.predict
+
+
 def _seat(
     policy: Any, weight: float, options: Options, team_size: tuple[int, int], size: int
 ) -> Member:
     randomness, greedy = 0.0, False
-    while isinstance(policy, Graded):
+    while is_compiled_as(policy, Graded) or is_compiled_as(policy, Greedy):
         randomness = 1 - (1 - randomness) * (1 - policy.randomness)
         greedy |= isinstance(policy, Greedy)
         policy = policy.policy
     name = type(policy).__name__
-    if not isinstance(policy, Policy):
+    if not is_compiled_as(policy, Policy):
         policy = Visitor(policy, options, team_size, size)
     checks.one_of(f"{name}'s observation", policy.observation, (*CODINGS, None))
     checks.one_of(f"{name}'s action set", policy.action_set, ACTION_SETS)

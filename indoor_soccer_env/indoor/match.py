@@ -31,6 +31,7 @@ from indoor_soccer_env.indoor.state import (
     X,
     Y,
 )
+from indoor_soccer_env.indoor.statistics import count_events, count_kick_off
 from indoor_soccer_env.jit import Array, Record, as_int, call, kernel
 from indoor_soccer_env.rng import advanced, uniform
 
@@ -111,20 +112,38 @@ def play_tick(world: World, work: Work, index: int) -> int:
 
 
 @kernel
-def play_matches(world: World, work: Work, ticks: int, start: int, stop: int) -> None:
-    """Let the policies play up to ``ticks`` ticks."""
+def play_matches(
+    world: World, work: Work, ticks: int, tallies: Array, goals: Array, start: int, stop: int
+) -> int:
+    """Let the policies play up to ``ticks`` ticks.
+
+    If there are ``tallies``, count the statistics, log each goal as a row of (match, tick, side)
+    in ``goals``, and return how many there are.
+    """
+    setup, turns, logged = world.setup[0], work.turns[0], 0
     for low in range(start, stop, len(work.group)):
         high = min(low + len(work.group), stop)
+        for index in range(low, min(high, len(tallies))):
+            if world.matches[index].tick == 0:
+                count_kick_off(setup, tallies[index])
         for _ in range(ticks):
             for side in range(2):
                 decide(world, work, side, low, high)
             playing = False
             for index in range(low, high):
-                if not is_over(world.matches[index]):
-                    play_tick(world, work, index)
-                    playing = True
+                match = world.matches[index]
+                if is_over(match):
+                    continue
+                goal, playing = play_tick(world, work, index), True
+                if len(tallies):
+                    count_events(setup, match, turns, goal, tallies[np.uintp(index)])
+                    if goal:
+                        row = goals[logged]
+                        row[0], row[1], row[2] = index, match.tick, goal < 0
+                        logged += 1
             if not playing:
                 break
+    return logged
 
 
 @kernel
@@ -254,7 +273,7 @@ def take_turns(world: World, work: Work, rewards: Array, opening: bool) -> tuple
     while turns.next < setup.total:
         player = as_int(turns.order[turns.next])
         if not waiting:
-            collect(setup, match, players, player)
+            collect(setup, match, players, turns, player)
             if player < setup.agents:
                 return player, False
         act(setup, match, players, turns, player, world.actions[0, player])

@@ -1,13 +1,12 @@
 """The options that every form of the game takes."""
 
-import difflib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
 from indoor_soccer_env import checks
 from indoor_soccer_env.indoor.inputs import CODINGS
-from indoor_soccer_env.indoor.rules import ACTION_SETS, MAX_TEAM_SIZE, Rules, checked
+from indoor_soccer_env.indoor.rules import ACTION_SETS, VERSION, Rules, checked
 from indoor_soccer_env.indoor.scenarios import (
     SCENARIOS,
     Placement,
@@ -15,7 +14,9 @@ from indoor_soccer_env.indoor.scenarios import (
     player_names,
     scenario_defaults,
 )
+from indoor_soccer_env.viewing.scene import Pitch
 
+NAME = f"IndoorSoccer-v{VERSION}"
 MAX_CYCLES = 2**31 - 1
 RENDER_MODES = ("human", "rgb_array")
 DEFAULTS: dict[str, Any] = {
@@ -57,13 +58,7 @@ class Options:
     @classmethod
     def of(cls, **given: Any) -> Self:
         """Check a user's keyword arguments and fill in the defaults. None asks for the default."""
-        for name in given:
-            if name not in DEFAULTS:
-                close = difflib.get_close_matches(name, DEFAULTS, n=1)
-                hint = f" (did you mean {close[0]!r}?)" if close else ""
-                raise TypeError(
-                    f"unknown option {name!r}{hint}; the options are {', '.join(DEFAULTS)}"
-                )
+        checks.known_options(given, DEFAULTS)
         given = {name: value for name, value in given.items() if value is not None}
         checks.one_of("scenario", given.get("scenario"), (None, *SCENARIOS))
         chosen = DEFAULTS | scenario_defaults(given.get("scenario")) | given
@@ -74,7 +69,7 @@ class Options:
         checks.one_of("action_set", chosen["action_set"], ACTION_SETS)
         checks.one_of("render_mode", chosen["render_mode"], (None, *RENDER_MODES))
         chosen |= {
-            "team_size": team_sizes(chosen["team_size"]),
+            "team_size": checks.team_sizes(chosen["team_size"]),
             "max_cycles": checks.whole("max_cycles", chosen["max_cycles"], 1, MAX_CYCLES),
             "end_on_goal": checks.flag("end_on_goal", chosen["end_on_goal"]),
             "shaping": checks.number("shaping", weight, 0, 1000),
@@ -103,19 +98,12 @@ class Options:
         """Every player's name, home first."""
         return player_names(self.team_size)
 
+    @property
+    def pitch(self) -> Pitch:
+        """What pictures show of these options."""
+        sizes = ("half_length", "half_width", "goal_half_width", "player_radius", "ball_radius")
+        return Pitch(self.team_size, self.max_cycles, *(getattr(self.rules, n) for n in sizes))
+
     def start(self, own: Mapping[str, Any] | None = None) -> Placement:
         """Return the fixed starting position, with a user's changes to it."""
         return placement(self.rules, self.team_size, self.scenario, own)
-
-
-def team_sizes(team_size: Any) -> tuple[int, int]:
-    """Return home's and away's sizes, from one number or a pair."""
-    pair = team_size if isinstance(team_size, tuple | list) else (team_size, team_size)
-    try:
-        home, away = (checks.whole("team_size", size, 1, MAX_TEAM_SIZE) for size in pair)
-    except ValueError:
-        raise ValueError(
-            f"team_size must be an integer from 1 to {MAX_TEAM_SIZE} or a pair of them, "
-            f"got {team_size!r}"
-        ) from None
-    return home, away

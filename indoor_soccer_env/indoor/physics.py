@@ -18,7 +18,10 @@ from indoor_soccer_env.indoor.state import (
     NOBODY,
     ORDER_SLOTS,
     RESTART_SLOT,
+    SHOT,
+    SHOT_ON_TARGET,
     SHOT_SLOTS,
+    TOUCH,
     X,
     Y,
 )
@@ -52,7 +55,7 @@ def tick(setup: Record, match: Record, players: Array, turns: Record, actions: A
     begin_tick(setup, match, players, turns)
     for turn in range(setup.total):
         player = as_int(turns.order[turn])
-        collect(setup, match, players, player)
+        collect(setup, match, players, turns, player)
         act(setup, match, players, turns, player, actions[player])
     finish_turning(setup, players, turns)
     return end_tick(setup, match, players)
@@ -65,6 +68,7 @@ def begin_tick(setup: Record, match: Record, players: Array, turns: Record) -> N
         store(turns.start, X, lane, load(players, X, lane))
         store(turns.start, Y, lane, load(players, Y, lane))
     turns.ball[X], turns.ball[Y] = match.ball_x, match.ball_y
+    turns.event_count = 0
     # Fisher-Yates. Each pick is the whole part of a random fraction times the choices, and the
     # rest of the product is the next fraction. Eight picks a draw keep the bias under 1e-8.
     order = turns.order
@@ -80,12 +84,26 @@ def begin_tick(setup: Record, match: Record, players: Array, turns: Record) -> N
 
 
 @kernel
-def collect(setup: Record, match: Record, players: Array, player: int) -> None:
+def collect(setup: Record, match: Record, players: Array, turns: Record, player: int) -> None:
     """Let a player take a free ball within its reach."""
     if match.holder == NOBODY:
         dx, dy = match.ball_x - players[X, player], match.ball_y - players[Y, player]
         if dx * dx + dy * dy <= setup.reach * setup.reach:
-            hold(match, players, player)
+            take(match, players, turns, player)
+
+
+@kernel
+def take(match: Record, players: Array, turns: Record, player: int) -> None:
+    """Give the ball to a player who did not have it."""
+    hold(match, players, player)
+    note(turns, player, as_int(TOUCH))
+
+
+@kernel
+def note(turns: Record, player: int, kind: int) -> None:
+    """Log an event of this tick, for the statistics."""
+    turns.events[turns.event_count, 0], turns.events[turns.event_count, 1] = player, kind
+    turns.event_count += 1
 
 
 @kernel
@@ -113,6 +131,7 @@ def act(
         go_forward(setup, match, players, turns, player)
     elif match.holder == player and action == SHOOT:
         shoot(setup, match, players, player)
+        note(turns, player, as_int(SHOT_ON_TARGET if is_on_target(setup, match, player) else SHOT))
     elif action > SHOOT:
         # The extended turns are carried out like a turn to a ball that lies at their target.
         turns.noted[X, player], turns.noted[Y, player] = target(
@@ -169,7 +188,7 @@ def go_forward(setup: Record, match: Record, players: Array, turns: Record, play
     if holding:
         hold(match, players, player)
     # Only a move can bring the ball within reach, so only a move needs the second attempt.
-    collect(setup, match, players, player)
+    collect(setup, match, players, turns, player)
 
 
 @kernel
@@ -222,9 +241,9 @@ def collide(match: Record, players: Array, turns: Record, mover: int, other: int
     """Send the other player back to where it began the tick, and hand the ball over."""
     players[X, other], players[Y, other] = turns.start[X, other], turns.start[Y, other]
     if match.holder == mover:
-        hold(match, players, other)
+        take(match, players, turns, other)
     elif match.holder == other:
-        hold(match, players, mover)
+        take(match, players, turns, mover)
 
 
 @kernel
@@ -236,6 +255,16 @@ def shoot(setup: Record, match: Record, players: Array, player: int) -> None:
     match.ball_dx, match.ball_dy, match.ball_speed = x / length, y / length, setup.shot_speed
     players[HEADING_X, player], players[HEADING_Y, player] = match.ball_dx, match.ball_dy
     match.holder = NOBODY
+
+
+@kernel
+def is_on_target(setup: Record, match: Record, player: int) -> bool:
+    """Tell whether the ball, left alone, rolls straight into the goal that a player attacks."""
+    line = setup.half_length if player < setup.home else -setup.half_length
+    way, speed = (line - match.ball_x) / match.ball_dx, match.ball_speed
+    in_range = (way + way) * setup.friction < speed * (speed + setup.friction)
+    inside = abs(match.ball_y + way * match.ball_dy) < setup.goal_half_width
+    return bool((match.ball_dx * line > ZERO) & in_range & inside)
 
 
 @kernel

@@ -1,15 +1,16 @@
 """Whole games between two policies."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
-import numpy as np
-
-from indoor_soccer_env import checks, rng
-from indoor_soccer_env.indoor.arena import MAX_MATCHES, Arena
+from indoor_soccer_env import checks
+from indoor_soccer_env.indoor.arena import Arena
 from indoor_soccer_env.indoor.opponents import Greedy, Mixture, Side
 from indoor_soccer_env.indoor.options import Options
-from indoor_soccer_env.results import Results
+from indoor_soccer_env.jit import Array
+from indoor_soccer_env.progress import progress_bar
+from indoor_soccer_env.results import Results, results_of, series_seeds
+from indoor_soccer_env.tally import MAX_TICKS, new_tallies
 from indoor_soccer_env.threads import cores
 
 _STRETCH = 5000  # Ticks between chances to interrupt
@@ -21,6 +22,8 @@ def play(
     *,
     games: int = 20,
     seed: int | None = 0,
+    seeds: Sequence[int] | Array | None = None,
+    statistics: bool = False,
     threads: int | None = None,
     deterministic: bool = False,
     progress: bool = False,
@@ -33,6 +36,8 @@ def play(
         away: Likewise.
         games: How many to play.
         seed: Hashed into one seed for each game; None draws one.
+        seeds: Each game's own seed, in place of ``games`` and ``seed``.
+        statistics: Also count shots, passes, possession and more, and note the goals' times.
         threads: How many to use; all cores by default. The games do not depend on it.
         deterministic: Let both sides take their likeliest actions.
         progress: Show a progress bar on a terminal.
@@ -47,22 +52,18 @@ def play(
             f"play draws nothing, got render_mode={checked.render_mode!r}; "
             "use record(home, away).watch() or .save_gif(path)"
         )
-    games = checks.whole("games", games, 1, MAX_MATCHES)
-    seed = int(np.random.default_rng().integers(2**63)) if seed is None else seed
-    seeds = rng.game_seeds(checks.whole("seed", seed, 0), games)
+    seeds = series_seeds(games, seed, seeds)
+    games = len(seeds)
     sides = fielded(home, away, deterministic)
     arena = Arena(checked, games, 0, sides, cores() if threads is None else threads)
     arena.reset(seeds)
-    if progress:
-        from tqdm import tqdm
-
-        total = games * checked.max_cycles
-        with tqdm(total=total, unit="tick", unit_scale=True, disable=None, leave=False) as bar:
-            play_out(arena, bar.update)
-    else:
-        play_out(arena)
-    home_goals, away_goals = arena.world.matches["goals"].T.astype(np.int64, order="C")
-    return Results(home_goals, away_goals, seeds)
+    if checks.flag("statistics", statistics):
+        checks.whole("max_cycles, with statistics,", checked.max_cycles, 1, MAX_TICKS)
+        arena.tallies = new_tallies(games)
+    with progress_bar(games * checked.max_cycles, "tick", progress) as done:
+        play_out(arena, done)
+    goals = arena.world.matches["goals"]
+    return results_of(seeds, goals, arena.tallies, arena.goal_log, checked)
 
 
 def play_out(arena: Arena, done: Callable[[int], object] = lambda ticks: None) -> None:

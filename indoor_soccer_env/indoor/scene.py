@@ -1,7 +1,5 @@
 """The global state of matches, as ``state()`` gives it and as pictures show it."""
 
-from typing import NamedTuple
-
 import numpy as np
 from gymnasium.spaces import Box
 
@@ -9,16 +7,7 @@ from indoor_soccer_env.indoor.inputs import overshoot
 from indoor_soccer_env.indoor.options import Options
 from indoor_soccer_env.indoor.state import BALL_FIELDS, World
 from indoor_soccer_env.jit import Array
-
-
-class Scene(NamedTuple):
-    """One moment of one match."""
-
-    players: Array  # (players, 4): x, y and the heading's x and y
-    ball: Array  # (2,)
-    holder: int  # A player's number, or −1
-    score: tuple[int, int]
-    tick: int
+from indoor_soccer_env.viewing.scene import Scene
 
 
 def scene_of(world: World, index: int) -> Scene:

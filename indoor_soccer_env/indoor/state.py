@@ -17,6 +17,8 @@ NOBODY = -1
 X, Y, HEADING_X, HEADING_Y = range(4)
 """The rows of a match's players. Headings are unit vectors."""
 MAX_WIDTH = padded(2 * MAX_TEAM_SIZE)
+TOUCH, SHOT, SHOT_ON_TARGET = range(3)
+"""The kinds of event in a tick."""
 FAR_AWAY = 1e6
 """Where the unused lanes of a match stand, so that nobody collides with them."""
 
@@ -81,6 +83,8 @@ TURNS = record(
         ("noted", "f4", (3, MAX_WIDTH)),  # The ball's X and Y at each player's turn, and its ACTION
         ("ball", "f4", 2),  # Where the ball was then
         ("order", "u1", MAX_WIDTH),
+        ("events", "u1", (3 * MAX_WIDTH, 2)),  # A player, and what it did with the ball
+        ("event_count", "i8"),
         ("next", "i8"),  # The turn-based form's place in the order
     ]
 )

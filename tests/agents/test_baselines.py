@@ -6,16 +6,16 @@ import gymnasium
 import numpy as np
 import pytest
 import torch
-from indoor_soccer_agents import Network, Run, export, load
-from indoor_soccer_agents.baselines.callbacks import Ladder, MatchEvaluation
-from indoor_soccer_agents.baselines.models import make_model
-from indoor_soccer_agents.baselines.training import train
-from indoor_soccer_agents.loading import SHIPPED, SHIPPED_SIZES, ZOO
 from stable_baselines3 import A2C, DQN, PPO
 from stable_baselines3.common.vec_env import VecNormalize
 from support import digest
 
 import indoor_soccer_env as soccer
+from indoor_soccer_agents import Network, Run, export, load
+from indoor_soccer_agents.baselines.callbacks import Ladder, MatchEvaluation
+from indoor_soccer_agents.baselines.models import make_model
+from indoor_soccer_agents.baselines.training import train
+from indoor_soccer_agents.loading import SHIPPED, SHIPPED_SIZES, ZOO
 from indoor_soccer_env.sb3 import SoccerVecEnv
 
 
@@ -137,7 +137,7 @@ def test_names_for_load(tmp_path, monkeypatch):
     assert type(load("my_team:ready")) is type(load("my_team:Chaser")) is soccer.Chaser
     assert (type(load("idle@0.25").policy), load("idle@0.25").randomness) == (soccer.Idle, 0.25)
     assert [load("ppo", size).options.team_size[0] for size in (1, 4, 9)] == [1, 3, 11]
-    with pytest.raises(FileNotFoundError, match="'champ' is not a file.*champion"):
+    with pytest.raises(FileNotFoundError, match=r"'champ' is not a file.*champion"):
         load("champ")
     with pytest.raises(ValueError, match="cannot import"):
         load("my_team:absent")

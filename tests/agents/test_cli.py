@@ -3,12 +3,12 @@ import shlex
 
 import numpy as np
 import pytest
-from indoor_soccer_agents import PIPE, load
-from indoor_soccer_agents.cli import main
 from PIL import Image
 from support import command
 
 import indoor_soccer_env as soccer
+from indoor_soccer_agents import PIPE, load
+from indoor_soccer_agents.cli import main
 
 
 @pytest.fixture(autouse=True)
@@ -37,7 +37,7 @@ def test_play_reports_what_the_library_gives():
 
 def test_play_and_replay_write_their_files(tmp_path):
     played = command(
-        "play", "chaser", "bro", "--max-cycles", 300, "--game", 2, "--replay", "r.npz", "--json"
+        "play", "chaser", "bro", "--max-cycles", 300, "--show", 2, "--replay", "r.npz", "--json"
     )
     outputs = [
         "--gif",
@@ -78,7 +78,7 @@ def test_windows(words):
 def test_an_existing_file_is_not_replaced(words, tmp_path):
     (tmp_path / "precious").write_text("results")
 
-    assert "--force" in command(*words, "precious", code=1).output
+    assert "--force" in command(*words, "precious", code=2).output
     assert (tmp_path / "precious").read_text() == "results"
 
 
@@ -94,7 +94,7 @@ def test_an_existing_file_is_not_replaced(words, tmp_path):
     ],
 )
 def test_errors_are_one_line(words, message):
-    output = command(*words, code=1).output
+    output = command(*words, code=2).output
 
     assert message in output
     assert output.count("\n") == 1
@@ -119,7 +119,7 @@ def test_training_resumes_and_the_stored_command_makes_the_same_policy():
 
     expected = PIPE(2, 5, population_size=4).learn(30)
     assert load("p.npz").history == load("again.npz").history == expected.history
-    assert "same options" in command(*words, "--opponent", "idle", "--resume", code=1).output
+    assert "same options" in command(*words, "--opponent", "idle", "--resume", code=2).output
 
 
 def test_training_a_baseline_leaves_the_policy_the_model_the_tests_and_logs(tmp_path):

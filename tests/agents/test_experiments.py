@@ -7,11 +7,12 @@ import time
 
 import numpy as np
 import pytest
+from support import ROOT, command
+
 from indoor_soccer_agents.experiments.curves import curves_of, interquartile_mean, interval, mean
 from indoor_soccer_agents.experiments.protocols import DATA
 from indoor_soccer_agents.experiments.runs import Score, read_scores, write_scores
 from indoor_soccer_agents.experiments.tables import summarise
-from support import ROOT, command
 
 SCORES = [
     Score("mine", 3, seed, 1000, "bro", 10, goals, 1, 2.5)
@@ -118,7 +119,7 @@ def test_a_killed_experiment_resumes_and_repeats_nothing(tmp_path):
     assert without_clock(read_scores(killed)) == without_clock(read_scores(whole))
     assert [row["seeds"] for row in resumed["rows"]] == [4, 4]
     assert (
-        "choose another folder" in command("reproduce", "--games", 9, "--out", whole, code=1).output
+        "choose another folder" in command("reproduce", "--games", 9, "--out", whole, code=2).output
     )
 
 

@@ -6,12 +6,12 @@ import tracemalloc
 import numpy as np
 import pytest
 from gymnasium.spaces import Box, Discrete
-from indoor_soccer_agents import PIPE, TDQ, load
 from pettingzoo import ParallelEnv
 from pettingzoo.utils import BaseParallelWrapper
 from support import DATA, Visiting, digest, same_games, tamper
 
 import indoor_soccer_env as soccer
+from indoor_soccer_agents import PIPE, TDQ, load
 from indoor_soccer_env.archive import BadFileError
 
 both = pytest.mark.parametrize("learner", [PIPE, TDQ])

@@ -4,6 +4,8 @@ import math
 
 import numpy as np
 import pytest
+
+import indoor_soccer_env as soccer
 from indoor_soccer_agents import PIPE
 from indoor_soccer_agents.learner import Game
 from indoor_soccer_agents.pipe import programs
@@ -23,8 +25,6 @@ from indoor_soccer_agents.pipe.programs import (
 )
 from indoor_soccer_agents.pipe.prototype import Prototype
 from indoor_soccer_agents.pipe.settings import Settings
-
-import indoor_soccer_env as soccer
 from indoor_soccer_env.jit import compiled
 
 X, Y = Node(FIRST_INPUT), Node(FIRST_INPUT + 1)

@@ -5,10 +5,10 @@ import math
 
 import numpy as np
 import pytest
-from indoor_soccer_agents import TDQ
-from indoor_soccer_agents.tdq.trials import learn_from_trial, new_trial
 
 import indoor_soccer_env as soccer
+from indoor_soccer_agents import TDQ
+from indoor_soccer_agents.tdq.trials import learn_from_trial, new_trial
 from indoor_soccer_env.jit import run
 
 

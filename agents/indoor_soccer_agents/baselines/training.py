@@ -1,6 +1,7 @@
 """Training an SB3 baseline for a budget of match ticks."""
 
 import contextlib
+import os
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -11,11 +12,15 @@ from indoor_soccer_agents.baselines.models import DISCOUNT, MATCHES, make_model
 from indoor_soccer_agents.experiments.runs import Run
 from indoor_soccer_env import checks
 from indoor_soccer_env.extras import needs_extra
+from indoor_soccer_env.files import StrPath
 from indoor_soccer_env.sb3 import SoccerVecEnv
 
 with needs_extra("sb3"):
     import torch
     from stable_baselines3.common.base_class import BaseAlgorithm
+    from stable_baselines3.common.vec_env import VecEnvWrapper
+
+    from indoor_soccer_agents.baselines.inputs import Magnified
 
 _NOT_FOR_TESTS = ("end_on_goal", "max_cycles")
 
@@ -29,6 +34,21 @@ class _Progress(EveryTicks):
         self.bar.update(ticks - self.bar.n)
 
 
+class _Cautious(VecEnvWrapper):
+    def __init__(self, env: SoccerVecEnv, caution: float) -> None:
+        super().__init__(env)
+        self.extra = checks.number("caution", caution, 0, 100) - 1
+
+    def reset(self) -> Any:
+        return self.venv.reset()
+
+    def step_wait(self) -> Any:
+        observations, rewards, dones, infos = self.venv.step_wait()
+        for slot in dones.nonzero()[0]:  # Episodes end at goals.
+            rewards[slot] -= self.extra * infos[slot]["goals_against"]
+        return observations, rewards, dones, infos
+
+
 def train(
     algorithm: str,
     ticks: int = 1_000_000,
@@ -38,6 +58,9 @@ def train(
     ramp: int = 0,
     self_play: float = 0.0,
     matches: int = MATCHES,
+    magnify: bool = False,
+    caution: float = 1.0,
+    start: StrPath | None = None,
     run: Run | None = None,
     test_every: int = 100_000,
     settings: dict[str, Any] | None = None,
@@ -52,6 +75,9 @@ def train(
         seed: Decides the whole run.
         opponents: As for ``Ladder``, like ``ramp`` and ``self_play``.
         matches: How many run side by side.
+        magnify: Read the inputs through ``Magnified``.
+        caution: How many goals scored it takes to make up for one conceded.
+        start: An SB3 zip of the same shape, whose weights it starts from.
         run: If given, it is tested every ``test_every`` ticks, in whole games.
         settings: Keyword arguments for SB3, over the tuned defaults.
         progress: Show a progress bar on a terminal.
@@ -74,10 +100,17 @@ def train(
         unit_scale=True,
         disable=None if progress else True,
     )
+    settings = dict(settings or {})
+    if magnify:
+        reader = {"features_extractor_class": Magnified}
+        settings["policy_kwargs"] = settings.get("policy_kwargs", {}) | reader
     with bar, _one_thread():
-        model = make_model(
-            algorithm, env, checks.whole("seed", seed, 0, 2**32 - 1), **settings or {}
-        )
+        model = make_model(algorithm, _Cautious(env, caution), checks.whole("seed", seed, 0, 2**32 - 1), **settings)
+        if start is not None:
+            try:
+                model.set_parameters(os.fspath(start), device="cpu")
+            except (RuntimeError, KeyError) as error:
+                raise ValueError(f"{start} does not fit this {algorithm}: {error}") from error
         # Before SB3's reset, so that the first episodes meet these opponents too.
         env.set_opponent(ladder.mixture(0))
         callbacks: list[Any] = [ladder, _Progress(bar)]

@@ -1,12 +1,20 @@
 """Options and output that the subcommands share."""
 
+import ast
+import functools
 import json
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
+
+if TYPE_CHECKING:
+    from indoor_soccer_env.games import Game
+
+Command = Callable[..., None]
+STORE = "runs/results.db"
 
 
 def _team_size(_: click.Context, __: click.Parameter, text: str | None) -> tuple[int, int] | None:
@@ -19,6 +27,32 @@ def _team_size(_: click.Context, __: click.Parameter, text: str | None) -> tuple
     return int(found[1]), int(found[2] or found[1])
 
 
+def assignments(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> dict[str, Any]:
+    """Read NAME=VALUE pairs, in which a value is a Python literal or a bare word."""
+    found = {}
+    for pair in pairs:
+        name, _equals, value = (part.strip() for part in pair.partition("="))
+        word = {"true": "True", "false": "False", "none": "None"}.get(value.lower())
+        try:
+            found[name] = (
+                value if value.isidentifier() and not word else ast.literal_eval(word or value)
+            )
+        except (ValueError, SyntaxError):
+            raise click.BadParameter(f"expected NAME=VALUE, got {pair!r}") from None
+    return found
+
+
+def assignment_option(*names: str, help: str) -> Callable[[Command], Command]:
+    """Return a repeatable NAME=VALUE option."""
+    return click.option(
+        *names, multiple=True, callback=assignments, metavar="NAME=VALUE", help=help
+    )
+
+
+def _together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    return lambda command: functools.reduce(lambda done, add: add(done), options[::-1], command)
+
+
 FILE = click.Path(dir_okay=False, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
 COUNT = click.IntRange(1)
@@ -27,39 +61,89 @@ seed_option = click.option(
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 force_option = click.option("--force", is_flag=True, help="Replace output files that exist.")
+cores_options = _together(
+    click.option("--cores", type=COUNT, help="How many to use.  [default: all]"),
+    click.option("--scheduler", metavar="ADDRESS", help="Use this Dask cluster instead."),
+)
+# Options that are left out arrive as None, which asks for the default.
+game_options = _together(
+    click.option(
+        "--team-size",
+        callback=_team_size,
+        metavar="N|NvM",
+        help="Players a side, 1 to 11.  [default: 1; RoboCup 11]",
+    ),
+    click.option(
+        "--max-cycles", type=COUNT, help="Ticks in a game.  [default: 5000; RoboCup 6000]"
+    ),
+    click.option(
+        "--observation", help="scaled, polar, full or full_padded; RoboCup state or vision."
+    ),
+    click.option("--action-set", help="paper, or extended."),
+    click.option(
+        "--scenario", help="empty_goal, against_keeper, 3v1, defend_1v2 or random_starts."
+    ),
+    assignment_option("--rule", "rules", help="Change a constant of the indoor rules; repeatable."),
+)
+any_game_options = _together(
+    click.option("--game", type=click.Choice(["indoor", "robocup"]), help="[default: indoor]"),
+    game_options,
+    assignment_option("--option", "others", help="Any other option of the game; repeatable."),
+)
+evaluation_options = _together(
+    click.option(
+        "--store", type=FILE, default=STORE, help="The SQLite file that keeps every game."
+    ),
+    click.option("--csv", type=FILE, help="Write a row for each match."),
+    click.option("--report", type=FILE, help="Write the HTML report."),
+    cores_options,
+    force_option,
+)
 
 
-def game_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Add the game's options. Those left out arrive as None, which asks for the default."""
-    options = [
-        click.option(
-            "--team-size",
-            callback=_team_size,
-            metavar="N|NvM",
-            help="Players a side, 1 to 11.  [default: 1]",
-        ),
-        click.option("--max-cycles", type=COUNT, help="Ticks in a game.  [default: 5000]"),
-        click.option(
-            "--observation", help="scaled, polar, full or full_padded.  [default: scaled]"
-        ),
-        click.option("--action-set", help="paper, or extended.  [default: paper]"),
-        click.option(
-            "--scenario", help="empty_goal, against_keeper, 3v1, defend_1v2 or random_starts."
-        ),
-    ]
-    for option in reversed(options):
-        command = option(command)
-    return command
+def game_of(options: dict[str, Any], beneath: dict[str, Any] | None = None) -> "Game":
+    """Return the game that the options ask for, over those of a file."""
+    from indoor_soccer_env.games import Game
+
+    beneath = beneath or {}
+    given = {name: value for name, value in options.items() if value not in (None, {})}
+    chosen = beneath | given.pop("others", {}) | given
+    if "rules" in given:
+        chosen["rules"] = beneath.get("rules", {}) | given["rules"]
+    try:
+        return Game.of(chosen.pop("game", "indoor"), **chosen)
+    except TypeError as error:
+        raise ValueError(error) from None
 
 
-def refuse_existing(force: bool, *paths: Path | None) -> None:
+def refuse_existing(force: bool, *paths: Path | None, keep: Path | None = None) -> None:
     """Stop before any work if an output would replace a file, or has nowhere to go."""
+    taken = [keep.resolve()] if keep else []
     for path in filter(None, paths):
+        if path.resolve() in taken:
+            raise ValueError(f"{path} is named twice; give each file its own name")
         if path.exists() and not force:
-            raise click.ClickException(
-                f"{path} exists; choose another name, or pass --force to replace it"
-            )
+            raise ValueError(f"{path} exists; choose another name, or pass --force to replace it")
+        taken.append(path.resolve())
         path.parent.mkdir(parents=True, exist_ok=True)
+
+
+def save_evaluation(tournaments: list[Any], csv: Path | None, report: Path | None) -> None:
+    """Write the matches and the report, where they are wanted."""
+    import pandas as pd
+
+    from indoor_soccer_env import evaluation
+
+    if csv:
+        tables = [one.matches.assign(setting=one.game.flags()) for one in tournaments]
+        evaluation.save_csv(pd.concat(tables), csv)
+    if report:
+        evaluation.save_report(tournaments, report)
+
+
+def records(frame: Any) -> list[dict[str, Any]]:
+    """Return a pandas table's rows as JSON's values."""
+    return json.loads(frame.to_json(orient="records"))  # type: ignore[no-any-return]
 
 
 def report(as_json: bool, result: dict[str, Any], text: str) -> None:

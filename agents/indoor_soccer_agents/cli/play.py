@@ -11,13 +11,14 @@ from indoor_soccer_agents.cli import common
 @click.command(epilog="Example: indoor-soccer play champion chaser --team-size 3 --gif match.gif")
 @click.argument("home")
 @click.argument("away")
-@common.game_options
+@common.any_game_options
 @click.option("--games", type=common.COUNT, default=20, help="How many to play.")
 @click.option("--threads", type=common.COUNT, help="How many to use.  [default: all cores]")
 @click.option("--deterministic", is_flag=True, help="Take the likeliest actions.")
 @click.option(
-    "--game", type=click.IntRange(0), default=0, help="Which game to show or save, from 0."
+    "--show", type=click.IntRange(0), default=0, help="Which game to show or save, from 0."
 )
+@click.option("--game-seed", type=click.IntRange(0), help="Play only the game with this own seed.")
 @click.option("--watch", is_flag=True, help="Show that game in a window.")
 @click.option("--gif", type=common.FILE, help="Animate its start.")
 @click.option("--html", type=common.FILE, help="Write a viewer of it for the browser.")
@@ -32,7 +33,8 @@ def play(
     games: int,
     threads: int | None,
     deterministic: bool,
-    game: int,
+    show: int,
+    game_seed: int | None,
     watch: bool,
     gif: Path | None,
     html: Path | None,
@@ -57,10 +59,11 @@ def play(
 
     import indoor_soccer_env as soccer
     from indoor_soccer_agents.loading import load
-    from indoor_soccer_env.indoor.options import Options
 
-    sizes, shown = Options.of(**options).team_size, None
-    if home == "keyboard":
+    game = common.game_of(options)
+    shown: Any = None
+    sizes, options = game.options.team_size, game.options.keywords()
+    if home == "keyboard" and game.kind == "indoor":
         from indoor_soccer_env.indoor.keyboard import play_by_keyboard
 
         mates = load(teammates, sizes[0])
@@ -68,11 +71,14 @@ def play(
         results = soccer.Results(shown.score[-1:, 0], shown.score[-1:, 1], np.array([shown.seed]))
     else:
         sides = load(home, sizes[0]), load(away, sizes[1])
-        series: dict[str, Any] = options | {"seed": seed, "deterministic": deterministic}
-        results = soccer.play(*sides, games=games, threads=threads, progress=True, **series)
+        series: dict[str, Any] = {"seed": seed, "deterministic": deterministic}
+        seeds = None if game_seed is None else [game_seed]
+        results = game.play(
+            *sides, games=games, seeds=seeds, threads=threads, progress=True, **series
+        )
         if watch or gif or html or replay:
             names = Path(home).name, Path(away).name
-            shown = soccer.record(*sides, game=game, names=names, **series)
+            shown = game.record(*sides, game=show, game_seed=game_seed, names=names, **series)
     summary = results.summary()
     result = {"home": home, "away": away, "team_size": sizes, "seed": seed, **summary}
     common.report(as_json, result, common.score_lines(home, away, summary))

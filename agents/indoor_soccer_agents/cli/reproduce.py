@@ -46,7 +46,7 @@ _METHODS = ("pipe", "tdq", "ppo", "dqn", "a2c")
 @click.option(
     "--ticks", type=common.COUNT, help="Match ticks of the SB3 baselines.  [default: 1000000]"
 )
-@click.option("--cores", type=common.COUNT, help="How many to use.  [default: all]")
+@common.cores_options
 @click.option(
     "--out",
     type=common.FOLDER,
@@ -64,6 +64,7 @@ def reproduce(
     games: int | None,
     ticks: int | None,
     cores: int | None,
+    scheduler: str | None,
     out: Path | None,
     seed: int,
     as_json: bool,
@@ -107,7 +108,7 @@ def reproduce(
     else:
         seeds = range(seed, seed + (runs or (10 if is_paper else 5)))
         jobs = [protocols.Job(*job) for job in itertools.product(methods, sizes, seeds)]
-        scores = protocols.run_jobs(protocol, jobs, out, cores or -1)
+        scores = protocols.run_jobs(protocol, jobs, out, cores, scheduler)
     if clashes := {score.method for score in added} & {score.method for score in scores}:
         raise ValueError(
             f"the added runs are named {min(clashes)!r}, like a built-in method; rename them"

@@ -1,6 +1,5 @@
 """``indoor-soccer train``."""
 
-import ast
 import dataclasses
 import shlex
 from pathlib import Path
@@ -13,17 +12,6 @@ from indoor_soccer_agents.cli import common
 _CHECKPOINT_GAMES = 100
 _PAPER_LEARNERS = ("pipe", "tdq")
 _NOT_IN_COMMAND = ("out", "force", "as_json", "resume")
-
-
-def _settings(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> dict[str, Any]:
-    try:
-        return {
-            name: ast.literal_eval(value) for name, value in (pair.split("=", 1) for pair in pairs)
-        }
-    except (ValueError, SyntaxError):
-        raise click.BadParameter(
-            f"expected NAME=VALUE with a Python literal, got {pairs}"
-        ) from None
 
 
 @click.command(
@@ -49,15 +37,11 @@ def _settings(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> 
 @click.option(
     "--self-play", type=click.FloatRange(0, 1), help="SB3: the share of episodes against snapshots."
 )
+@click.option("--magnify", is_flag=True, help="SB3: centre and magnify the distances and speed.")
+@click.option("--caution", type=click.FloatRange(0), help="SB3: what a goal against costs.  [default: 1]")
+@click.option("--start", type=common.FILE, help="SB3: go on from the weights in this .zip.")
 @click.option("--matches", type=common.COUNT, help="SB3: matches side by side.  [default: 100]")
-@click.option(
-    "--set",
-    "settings",
-    multiple=True,
-    callback=_settings,
-    metavar="NAME=VALUE",
-    help="A setting of the learner.",
-)
+@common.assignment_option("--set", "settings", help="A setting of the learner; repeatable.")
 @click.option(
     "--out", type=common.FILE, help="The policy's file.  [default: runs/METHOD-SIZE-seedSEED.npz]"
 )
@@ -73,6 +57,9 @@ def train(
     ramp: int | None,
     self_play: float | None,
     matches: int | None,
+    magnify: bool,
+    caution: float | None,
+    start: Path | None,
     settings: dict[str, Any],
     out: Path | None,
     resume: bool,
@@ -90,6 +77,9 @@ def train(
         "--ramp": ramp,
         "--self-play": self_play,
         "--matches": matches,
+        "--magnify": magnify,
+        "--caution": caution,
+        "--start": start,
         "--shaping": options["shaping"],
     }
     if method not in _PAPER_LEARNERS:
@@ -100,10 +90,10 @@ def train(
         raise click.UsageError("give --games or --ticks, not both")
     import indoor_soccer_env as soccer
     from indoor_soccer_agents.loading import load
-    from indoor_soccer_env.indoor.options import Options
 
+    game = common.game_of(options).options
     options = {name: value for name, value in options.items() if value is not None}
-    game = Options.of(**options)
+    options["rules"] = game.rules
     home, away = game.team_size
     out = out or Path("runs", f"{method}-{home}v{away}-seed{seed}.npz")
     opponents = [load(name, away) for name in opponent]
@@ -119,6 +109,7 @@ def train(
         policy.save(out)
     else:
         ladder = {"opponents": opponents, "ramp": ramp or 0, "self_play": self_play or 0.0}
+        ladder |= {"magnify": magnify, "start": start, "caution": 1.0 if caution is None else caution}
         ladder |= {"matches": matches} if matches else {}
         policy = _baseline(method, ticks or 1_000_000, out, force, seed, settings, ladder, options)
     summary = soccer.play(policy, rivals, seed=seed, **options).summary()
@@ -172,6 +163,7 @@ def _baseline(
     from indoor_soccer_agents.baselines.models import ALGORITHMS
     from indoor_soccer_agents.baselines.training import train
     from indoor_soccer_agents.experiments.runs import Run
+    from indoor_soccer_agents.loading import load_stored
     from indoor_soccer_agents.network import export
     from indoor_soccer_env.files import replacing
     from indoor_soccer_env.indoor.options import Options
@@ -202,6 +194,9 @@ def _baseline(
     )
     policy = export(model)
     policy.command = _command()
+    if ladder["start"] and (earlier := ladder["start"].with_suffix(".npz")).is_file():
+        made = load_stored(earlier).command
+        policy.command = f"{made} --out {shlex.quote(str(earlier))} && {policy.command}"
     policy.save(out)
     with replacing(archive) as file:
         model.save(file)  # type: ignore[arg-type]
@@ -220,14 +215,14 @@ def _command() -> str:
     words = ["indoor-soccer", "train", context.params["method"]]
     for parameter in context.command.params[1:]:
         value = context.params.get(parameter.name or "")
-        if value is None or parameter.name in _NOT_IN_COMMAND:
+        if value is None or value is False or parameter.name in _NOT_IN_COMMAND:
             continue
         if parameter.name == "team_size":
             value = "{}v{}".format(*value)
-        elif parameter.name == "settings":
+        elif isinstance(value, dict):
             value = tuple(f"{name}={setting!r}" for name, setting in sorted(value.items()))
         for one in value if isinstance(value, tuple) else [value]:
-            words += [parameter.opts[0], str(one)]
+            words += [parameter.opts[0]] if one is True else [parameter.opts[0], str(one)]
     return shlex.join(words)
 
 

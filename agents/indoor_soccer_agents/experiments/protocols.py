@@ -6,15 +6,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import joblib
-from tqdm import tqdm
-
-from indoor_soccer_agents.experiments.runs import Run, Score, read_scores
+from indoor_soccer_agents.experiments.runs import Run, Score, read_scores, write_scores
 from indoor_soccer_agents.learner import Learner
 from indoor_soccer_agents.pipe.learner import PIPE
 from indoor_soccer_agents.tdq.learner import TDQ
 from indoor_soccer_env.files import replacing
-from indoor_soccer_env.indoor.envs.base import NAME
+from indoor_soccer_env.indoor.options import NAME
+from indoor_soccer_env.progress import progress_bar
+from indoor_soccer_env.workers import run_all
 
 LEARNERS: dict[str, type[Learner]] = {"pipe": PIPE, "tdq": TDQ}
 BASELINES = ("ppo", "dqn", "a2c")
@@ -59,8 +58,8 @@ def learn_and_test(learner: Learner, run: Run, tests: Sequence[int]) -> None:
         run.test(learner, games * GAME_TICKS)
 
 
-def run_job(protocol: Protocol, job: Job, folder: Path) -> None:
-    """Train and test one run. Its file appears only once it is complete."""
+def run_job(protocol: Protocol, job: Job) -> list[Score]:
+    """Train and test one run."""
     new_run = functools.partial(Run, *job, protocol.opponents, protocol.test_games)
     tenth = max(1, protocol.ticks // 10)
     if job.method in LEARNERS:
@@ -79,10 +78,12 @@ def run_job(protocol: Protocol, job: Job, folder: Path) -> None:
         run = new_run()
         game = {"team_size": job.team_size, "seed": job.seed, "progress": False}
         train(job.method, protocol.ticks, run=run, test_every=tenth, **game)  # type: ignore[arg-type]
-    run.save(job.path(folder))
+    return run.scores
 
 
-def run_jobs(protocol: Protocol, jobs: Sequence[Job], folder: Path, cores: int = -1) -> list[Score]:
+def run_jobs(
+    protocol: Protocol, jobs: Sequence[Job], folder: Path, cores: int | None, scheduler: str | None
+) -> list[Score]:
     """Carry out the jobs that have no file in ``folder`` yet, and return all the jobs' scores."""
     record = folder / "protocol.json"
     text = json.dumps({"environment": NAME, **protocol._asdict()})
@@ -97,10 +98,9 @@ def run_jobs(protocol: Protocol, jobs: Sequence[Job], folder: Path, cores: int =
     missing = sorted(
         (job for job in jobs if not job.path(folder).exists()), key=lambda job: -job.team_size
     )
-    calls = (joblib.delayed(run_job)(protocol, job, folder.resolve()) for job in missing)
-    finished = joblib.Parallel(cores, return_as="generator_unordered", batch_size=1)(calls)
-    for _ in tqdm(
-        finished, total=len(jobs), initial=len(jobs) - len(missing), unit="run", disable=None
-    ):
-        pass
+    calls = [functools.partial(run_job, protocol, job) for job in missing]
+    with progress_bar(len(calls), "run", True) as done:
+        for number, scores in run_all(calls, cores, scheduler):
+            write_scores(missing[number].path(folder), scores)
+            done(1)
     return [score for job in jobs for score in read_scores(job.path(folder))]

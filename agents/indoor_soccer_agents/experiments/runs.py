@@ -10,9 +10,7 @@ from typing import Any, NamedTuple
 
 import indoor_soccer_env as soccer
 from indoor_soccer_env import checks
-from indoor_soccer_env.files import StrPath, replacing
-
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
+from indoor_soccer_env.files import StrPath, as_text, replacing
 
 
 class Score(NamedTuple):
@@ -97,9 +95,7 @@ def write_scores(path: StrPath, scores: Iterable[Score]) -> None:
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(Score._fields)
     for score in scores:
-        writer.writerow(
-            f"'{v}" if isinstance(v, str) and v.startswith(_FORMULA_STARTS) else v for v in score
-        )
+        writer.writerow(as_text(v) if isinstance(v, str) else v for v in score)
     with replacing(path) as file:
         file.write(text.getvalue().encode())
 

@@ -12,14 +12,13 @@ from indoor_soccer_env import checks
 from indoor_soccer_env.indoor.arena import Arena, Snapshot
 from indoor_soccer_env.indoor.inputs import input_names, observation_space
 from indoor_soccer_env.indoor.opponents import Side
-from indoor_soccer_env.indoor.options import MAX_CYCLES, RENDER_MODES, Options
-from indoor_soccer_env.indoor.rules import ACTION_SETS, VERSION
+from indoor_soccer_env.indoor.options import MAX_CYCLES, NAME, RENDER_MODES, Options
+from indoor_soccer_env.indoor.rules import ACTION_SETS
 from indoor_soccer_env.indoor.scenarios import PLACEMENT_OPTIONS
 from indoor_soccer_env.indoor.scene import global_state, scene_of, state_space
 from indoor_soccer_env.indoor.state import AWAY
 from indoor_soccer_env.jit import Array
 
-NAME = f"IndoorSoccer-v{VERSION}"
 METADATA: dict[str, Any] = {"name": NAME, "render_modes": list(RENDER_MODES), "render_fps": 60}
 
 
@@ -131,10 +130,10 @@ class Soccer:
                 f"render() needs an environment made with a render_mode of {RENDER_MODES}"
             )
         self.arena.require_started("render()")
-        from indoor_soccer_env.indoor.render import Painter
-        from indoor_soccer_env.window import Window
+        from indoor_soccer_env.viewing.render import Painter
+        from indoor_soccer_env.viewing.window import Window
 
-        self._painter = self._painter or Painter(self.options)
+        self._painter = self._painter or Painter(self.options.pitch)
         scene = scene_of(self.arena.world, index)
         if self.render_mode == "rgb_array":
             return self._painter.frame(scene)  # type: ignore[no-any-return]

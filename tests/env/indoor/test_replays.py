@@ -9,8 +9,8 @@ from support import DATA, FORWARD, LEFT, SHOOT, VARIANTS, digest, tamper
 import indoor_soccer_env as soccer
 from indoor_soccer_env.archive import BadFileError
 from indoor_soccer_env.indoor.keyboard import play_by_keyboard
-from indoor_soccer_env.indoor.render import GOLD, TEAMS, Painter
-from indoor_soccer_env.indoor.replays.heat_map import occupancy
+from indoor_soccer_env.viewing.heat_map import occupancy
+from indoor_soccer_env.viewing.render import GOLD, TEAMS, Painter
 
 
 @pytest.fixture(scope="module")
@@ -97,7 +97,7 @@ def test_a_frame_shows_the_teams_and_the_holder_where_they_are():
     start = {"players": {"home_0": (1, 0.5), "away_0": (-1, -0.5)}, "ball": "away_0"}
     still = soccer.record("idle", "idle", start=start, max_cycles=1)
 
-    frame = Painter(still.options).frame(still.scene(0)).astype(int)
+    frame = Painter(still.pitch).frame(still.scene(0)).astype(int)
 
     # The field is 800 by 400 pixels about (440, 276).
     assert np.allclose(frame[176, 640], TEAMS[0], atol=6)
@@ -141,12 +141,14 @@ def test_the_viewer_plays_pauses_scrubs_and_jumps_to_goals(game, tmp_path, page)
     page.fill("input", "800")
     assert page.text_content(".score") == "{} : {}".format(*game.score[-1])
     x, y = game.ball[-1, :2] * (430, -430)
-    pixel = "([x, y]) => [...document.querySelector('canvas').getContext('2d').getImageData(x, y, 1, 1).data]"
+    pixel = """([x, y]) =>
+        [...document.querySelector('canvas').getContext('2d').getImageData(x, y, 1, 1).data]"""
     assert page.evaluate(pixel, [920 + x, 450 + y]) == [255] * 4
 
     assert page.locator(".goals button").all_text_contents() == [str(at) for at, _ in game.goals]
     page.evaluate(
-        "document.querySelectorAll('.goals button')[1].click(); document.querySelector('.play').click()"
+        "document.querySelectorAll('.goals button')[1].click();"
+        "document.querySelector('.play').click()"
     )
     assert tick() == game.goals[1][0] - 90
 

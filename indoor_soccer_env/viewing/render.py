@@ -5,9 +5,8 @@ import os
 
 import numpy as np
 
-from indoor_soccer_env.indoor.options import Options
-from indoor_soccer_env.indoor.scene import Scene
 from indoor_soccer_env.jit import Array
+from indoor_soccer_env.viewing.scene import Pitch, Scene
 
 os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
 import pygame
@@ -27,19 +26,18 @@ class Painter:
     """Draws the scenes of one game.
 
     Args:
-        options: The game's.
+        pitch: The game's.
         names: What the scoreboard calls home and away.
         marked: A player to pick out.
     """
 
     def __init__(
-        self, options: Options, names: tuple[str, str] = ("home", "away"), marked: int | None = None
+        self, pitch: Pitch, names: tuple[str, str] = ("home", "away"), marked: int | None = None
     ) -> None:
         pygame.font.init()
-        self.options, self.marked = options, marked
-        rules = options.rules
+        self.pitch, self.marked = pitch, marked
         room_x, room_y = WIDTH / 2 - 2 * _MARGIN, (HEIGHT - _HEADER) / 2 - _MARGIN
-        self.scale = min(room_x / rules.half_length, room_y / rules.half_width)
+        self.scale = min(room_x / pitch.half_length, room_y / pitch.half_width)
         self.centre = np.array([WIDTH / 2, (HEIGHT + _HEADER) / 2])
         self.background = self._pitch()
         for name, colour, side in zip(names, TEAMS, (-1, 1), strict=True):
@@ -48,28 +46,30 @@ class Painter:
             self.background.blit(label, label.get_rect(center=(middle, _HEADER / 2 + 2)))
 
     def pixels(self, points: Array) -> Array:
-        """Convert field positions to pixels, with y upwards on the field."""
-        return np.asarray(self.centre + points * np.array([self.scale, -self.scale]))
+        """Convert field positions to pixels."""
+        return np.asarray(
+            self.centre + points * np.array([self.scale, -self.pitch.up * self.scale])
+        )
 
     def draw(self, scene: Scene) -> pygame.Surface:
         """Return a new picture of a scene."""
         surface = self.background.copy()
-        rules, home = self.options.rules, self.options.team_size[0]
+        pitch, home = self.pitch, self.pitch.team_size[0]
         # Bodies are a little larger than life, or their headings could not be made out.
-        radius = round(min(max(1.4 * rules.player_radius * self.scale, 5), 40))
+        radius = round(min(max(1.4 * pitch.player_radius * self.scale, 6), 40))
         spots = self.pixels(scene.players[:, :2])
-        degrees = np.degrees(np.arctan2(scene.players[:, 3], scene.players[:, 2]))
+        degrees = np.degrees(np.arctan2(pitch.up * scene.players[:, 3], scene.players[:, 2]))
         for number in sorted(range(len(spots)), key=lambda number: number == scene.holder):
             heading = round(float(degrees[number]) / 5) * 5
             colour = MARKED if number == self.marked else TEAMS[number >= home]
             body = _body(colour, radius, heading, number == scene.holder)
             surface.blit(body, body.get_rect(center=tuple(spots[number])))
-        ball = _ball(round(min(max(rules.ball_radius * self.scale, 4), 40)))
+        ball = _ball(round(min(max(pitch.ball_radius * self.scale, 4), 40)))
         surface.blit(ball, ball.get_rect(center=tuple(self.pixels(scene.ball))))
 
         score = _text("{} : {}".format(*scene.score), 44, WHITE)
         surface.blit(score, score.get_rect(center=(WIDTH / 2, _HEADER / 2 + 2)))
-        clock = _text(f"{scene.tick} / {self.options.max_cycles}", 22, MUTED)
+        clock = _text(f"{scene.tick} / {self.pitch.max_cycles}", 22, MUTED)
         surface.blit(clock, clock.get_rect(midright=(WIDTH - 2 * _MARGIN, _HEADER / 2 + 2)))
         return surface
 
@@ -79,19 +79,19 @@ class Painter:
         return np.frombuffer(pixels, np.uint8).reshape(HEIGHT, WIDTH, 3)
 
     def _pitch(self) -> pygame.Surface:
-        rules, fine = self.options.rules, 2
-        length, width = rules.half_length, rules.half_width
+        pitch, fine = self.pitch, 2
+        length, width = pitch.half_length, pitch.half_width
         surface = pygame.Surface((WIDTH * fine, HEIGHT * fine))
         surface.fill(NIGHT)
 
         def box(left: float, right: float, half_height: float) -> pygame.Rect:
-            (x, y), (far_x, far_y) = fine * self.pixels(
-                np.array([[left, half_height], [right, -half_height]])
-            )
+            top = pitch.up * half_height
+            (x, y), (far_x, far_y) = fine * self.pixels(np.array([[left, top], [right, -top]]))
             return pygame.Rect(round(x), round(y), round(far_x) - round(x), round(far_y) - round(y))
 
         field, line = box(-length, length, width), 2 * fine
-        pygame.draw.rect(surface, BOARDS, field.inflate(6 * line, 6 * line), border_radius=4 * line)
+        border, around = (GRASS[0], 15 * line) if pitch.boxes else (BOARDS, 6 * line)
+        pygame.draw.rect(surface, border, field.inflate(around, around), border_radius=4 * line)
         for stripe in range(12):
             left = length * (stripe / 6 - 1)
             surface.fill(GRASS[stripe % 2], box(left, left + length / 6, width))
@@ -99,13 +99,16 @@ class Painter:
         pygame.draw.line(surface, CHALK, field.midtop, field.midbottom, line)
         pygame.draw.circle(surface, CHALK, field.center, 0.28 * min(field.size) / 2, line)
         pygame.draw.circle(surface, CHALK, field.center, 1.5 * line)
-        for end in (field.midleft, field.midright):
+        for depth, half in pitch.boxes:
+            for left in (-length, length - depth):
+                pygame.draw.rect(surface, CHALK, box(left, left + depth, half), line)
+        for end in () if pitch.boxes else (field.midleft, field.midright):
             pygame.draw.circle(surface, CHALK, end, 0.45 * min(field.size) / 2, line)
         pygame.draw.rect(surface, CHALK, field, line)
         surface.set_clip(None)
         depth = 20 / self.scale
         for colour, left in zip(TEAMS, (-length - depth, length), strict=True):
-            goal = box(left, left + depth, rules.goal_half_width)
+            goal = box(left, left + depth, pitch.goal_half_width)
             surface.fill(pygame.Color(NIGHT).lerp(colour, 0.35), goal)
             pygame.draw.rect(surface, colour, goal, line)
         return pygame.transform.smoothscale(surface, (WIDTH, HEIGHT))

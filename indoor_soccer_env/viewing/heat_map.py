@@ -5,16 +5,16 @@ from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
 
 from indoor_soccer_env.files import StrPath, replacing
-from indoor_soccer_env.indoor.replays.replay import Replay
 from indoor_soccer_env.jit import Array
+from indoor_soccer_env.viewing.recording import Recording
 
 CELLS = 40, 20
 
 
-def occupancy(replay: Replay) -> list[Array]:
+def occupancy(replay: Recording) -> list[Array]:
     """Return home's, away's and the ball's share of time in each cell, indexed by x and then y."""
-    rules, home = replay.options.rules, replay.options.team_size[0]
-    corner = np.array([rules.half_length, rules.half_width])
+    pitch, home = replay.pitch, replay.pitch.team_size[0]
+    corner = np.array([pitch.half_length, pitch.half_width])
     shares = []
     for track in (replay.players[:, :home, :2], replay.players[:, home:, :2], replay.ball[:, :2]):
         points = np.clip(track.reshape(-1, 2), -corner, corner)
@@ -23,10 +23,10 @@ def occupancy(replay: Replay) -> list[Array]:
     return shares
 
 
-def save(replay: Replay, path: StrPath) -> None:
+def save(replay: Recording, path: StrPath) -> None:
     """Draw the three maps side by side."""
-    rules = replay.options.rules
-    length, width, mouth = rules.half_length, rules.half_width, rules.goal_half_width
+    pitch = replay.pitch
+    length, width, mouth = pitch.half_length, pitch.half_width, pitch.goal_half_width
     figure = Figure((13, 3.2), dpi=100, layout="constrained")
     titles = f"{replay.names[0]}, attacking →", f"← {replay.names[1]}, attacking", "the ball"
     panels = zip(
@@ -44,7 +44,7 @@ def save(replay: Replay, path: StrPath) -> None:
         )
         axes.axvline(0, color="0.4", linewidth=0.8)
         axes.vlines([-length, length], -mouth, mouth, "black", linewidth=4, clip_on=False)
-        axes.set(xticks=[], yticks=[])
+        axes.set(xticks=[], yticks=[], ylim=(-pitch.up * width, pitch.up * width))
         axes.set_title(title, parse_math=False)
         figure.colorbar(image, location="bottom", label="% of the time", extend="max", shrink=0.7)
     with replacing(path) as file:

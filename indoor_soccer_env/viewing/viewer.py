@@ -10,17 +10,17 @@ from typing import Any
 import numpy as np
 
 from indoor_soccer_env.files import StrPath, replacing
-from indoor_soccer_env.indoor.replays.replay import Replay
+from indoor_soccer_env.viewing.recording import Recording
 
 _HERE = Path(__file__).parent
 _STEPS = 1000  # Positions are rounded to this many steps from the centre to a wall.
 
 
-def viewer_data(replay: Replay) -> dict[str, Any]:
+def viewer_data(replay: Recording) -> dict[str, Any]:
     """Return what ``mountReplay`` in viewer.js takes."""
-    rules = replay.options.rules
-    scale = _STEPS / np.array([rules.half_length, rules.half_width])
-    degrees = np.degrees(np.arctan2(replay.players[..., 3:], replay.players[..., 2:3]))
+    pitch = replay.pitch
+    scale = _STEPS / np.array([pitch.half_length, pitch.up * pitch.half_width])
+    degrees = np.degrees(np.arctan2(pitch.up * replay.players[..., 3:], replay.players[..., 2:3]))
     players = np.concatenate([replay.players[..., :2] * scale, degrees], axis=2)
     columns = np.column_stack(
         [replay.ball[:, :2] * scale, replay.holder, players.reshape(len(players), -1)]
@@ -28,8 +28,7 @@ def viewer_data(replay: Replay) -> dict[str, Any]:
     changes = np.diff(np.rint(columns.T), prepend=0).astype("<i2")
     return {
         "names": replay.names,
-        "teamSize": replay.options.team_size,
-        "rules": rules._asdict(),
+        "pitch": pitch._asdict(),
         "ticks": len(replay),
         "goals": replay.goals,
         "steps": _STEPS,
@@ -43,7 +42,7 @@ def viewer_assets() -> dict[str, str]:
     return {part: (_HERE / name).read_text("utf-8") for part, name in files.items()}
 
 
-def save(replay: Replay, path: StrPath) -> None:
+def save(replay: Recording, path: StrPath) -> None:
     """Write the page."""
     # Without "<", no name can end the script that holds it.
     data = json.dumps(viewer_data(replay)).replace("<", "\\u003c")

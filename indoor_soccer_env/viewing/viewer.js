@@ -1,6 +1,6 @@
 /** Show a replay inside `root`. `replay` is what viewer.py's viewer_data returns. */
 async function mountReplay(root, replay) {
-  const TICKS_PER_SECOND = 60, RUN_UP = 90, SIDES = ["home", "away"], COLOURS = ["#3898ff", "#ff7a33"];
+  const { pitch } = replay, RUN_UP = 90, SIDES = ["home", "away"], COLOURS = ["#3898ff", "#ff7a33"];
   root.classList.add("replay");
   root.innerHTML = `
     <header><span class="home"></span><span class="score"></span><span class="away"></span></header>
@@ -26,9 +26,9 @@ async function mountReplay(root, replay) {
   const tracks = new Int16Array(await new Response(unpacked).arrayBuffer()), length = replay.ticks + 1;
   for (let i = 0; i < tracks.length; i++) if (i % length) tracks[i] += tracks[i - 1];
 
-  const { rules } = replay, scale = Math.min(860 / rules.half_length, 560 / rules.half_width);
-  const halfX = rules.half_length * scale, halfY = rules.half_width * scale;
-  [canvas.width, canvas.height] = [1840, 2 * halfY + 40];
+  const scale = Math.min(860 / pitch.half_length, 560 / pitch.half_width);
+  const halfX = pitch.half_length * scale, halfY = pitch.half_width * scale;
+  [canvas.width, canvas.height] = [1840, 2 * halfY + (pitch.boxes.length ? 120 : 40)];
 
   function disc(x, y, radius, fill, stroke, width = 3) {
     pen.beginPath();
@@ -49,22 +49,24 @@ async function mountReplay(root, replay) {
     }
     disc(0, 0, 0.28 * Math.min(halfX, halfY), "transparent", "#e2f0e6", 4);
     for (const left of [-halfX, 0]) pen.strokeRect(left, -halfY, halfX, 2 * halfY);
+    for (const [depth, half] of pitch.boxes)
+      for (const left of [-halfX, halfX - depth * scale]) pen.strokeRect(left, -half * scale, depth * scale, 2 * half * scale);
     [-halfX - 36, halfX].forEach((left, side) => {
       pen.strokeStyle = COLOURS[side];
-      pen.strokeRect(left, -rules.goal_half_width * scale, 36, 2 * rules.goal_half_width * scale);
+      pen.strokeRect(left, -pitch.goal_half_width * scale, 36, 2 * pitch.goal_half_width * scale);
     });
-    const radius = Math.max(10, 1.4 * rules.player_radius * scale);
-    for (let player = 0; player < replay.teamSize[0] + replay.teamSize[1]; player++) {
+    const radius = Math.max(12, 1.4 * pitch.player_radius * scale);
+    for (let player = 0; player < pitch.team_size[0] + pitch.team_size[1]; player++) {
       pen.save();
       pen.translate(...spot(3 + 3 * player));
       pen.rotate((-value(5 + 3 * player) * Math.PI) / 180);
       if (player === value(2)) disc(0, 0, 1.5 * radius, "transparent", "#ffdd40", 5);
       pen.fillStyle = "white";
       pen.fill(new Path2D(`M ${2 * radius} 0 L ${0.6 * radius} ${0.75 * radius} v ${-1.5 * radius} z`));
-      disc(0, 0, radius, COLOURS[+(player >= replay.teamSize[0])], "#0f1724");
+      disc(0, 0, radius, COLOURS[+(player >= pitch.team_size[0])], "#0f1724");
       pen.restore();
     }
-    disc(...spot(0), Math.max(9, rules.ball_radius * scale), "white", "#0f1724");
+    disc(...spot(0), Math.max(9, pitch.ball_radius * scale), "white", "#0f1724");
     const scored = (side) => replay.goals.filter(([at, by]) => by === side && at <= tick).length;
     find(".score").textContent = `${scored(0)} : ${scored(1)}`;
     find(".clock").textContent = `${tick} / ${replay.ticks}`;
@@ -87,9 +89,9 @@ async function mountReplay(root, replay) {
     let before = performance.now();
     timer = setInterval(() => {
       const now = performance.now();
-      seek(position + ((now - before) / 1000) * TICKS_PER_SECOND * find("select").value);
+      seek(position + ((now - before) / 1000) * pitch.rate * find("select").value);
       before = now;
-    }, 1000 / TICKS_PER_SECOND);
+    }, 1000 / 60);
   }
 
   find(".play").onclick = () => setPlaying(timer === null);

@@ -4,17 +4,17 @@ from PIL import Image
 
 from indoor_soccer_env import checks
 from indoor_soccer_env.files import StrPath, replacing
-from indoor_soccer_env.indoor.render import Painter
-from indoor_soccer_env.indoor.replays.replay import Replay
-from indoor_soccer_env.window import FRAMES_PER_SECOND, Window
+from indoor_soccer_env.viewing.recording import Recording
+from indoor_soccer_env.viewing.render import Painter
+from indoor_soccer_env.viewing.window import Window
 
 MAX_GIF_FRAMES = 5001
 
 
-def watch(replay: Replay, speed: float) -> None:
+def watch(replay: Recording, speed: float) -> None:
     """Show a replay until it ends or its window is closed."""
-    rate = FRAMES_PER_SECOND * checks.number("speed", speed, 0.01, 1000)
-    painter, window = Painter(replay.options, replay.names), Window(required=True)
+    rate = replay.pitch.rate * checks.number("speed", speed, 0.01, 1000)
+    painter, window = Painter(replay.pitch, replay.names), Window(required=True)
     try:
         for tick in range(len(replay) + 1):
             window.show(painter.draw(replay.scene(tick)), rate)
@@ -24,13 +24,13 @@ def watch(replay: Replay, speed: float) -> None:
         window.close()
 
 
-def save_gif(replay: Replay, path: StrPath, start: int, ticks: int, every: int) -> None:
+def save_gif(replay: Recording, path: StrPath, start: int, ticks: int, every: int) -> None:
     """Write part of a replay at 25 frames a second."""
     start = checks.whole("start", start, 0, len(replay))
     stop = min(start + checks.whole("ticks", ticks, 1), len(replay))
     shown = range(start, stop + 1, checks.whole("every", every, 1))
     checks.whole("the number of frames", len(shown), 1, MAX_GIF_FRAMES)
-    painter = Painter(replay.options, replay.names)
+    painter = Painter(replay.pitch, replay.names)
     # One palette for all frames keeps the file small. A scene with a holder has every colour.
     sample = Image.fromarray(painter.frame(replay.scene(start)._replace(holder=0)))
     palette = sample.quantize(128, Image.Quantize.MAXCOVERAGE)

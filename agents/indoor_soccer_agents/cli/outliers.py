@@ -1,0 +1,73 @@
+"""``indoor-soccer outliers``."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from indoor_soccer_agents.cli import common
+
+
+@click.command(epilog="Example: indoor-soccer outliers league.csv --home-goals hg --away-goals ag")
+@click.argument(
+    "file", type=click.Path(exists=True, dir_okay=False, path_type=Path), default=common.STORE
+)
+@click.option("--top", type=common.COUNT, default=10, help="How many to show.")
+@click.option("--home-goals", default="home_goals", help="The column of one side's goals.")
+@click.option("--away-goals", default="away_goals", help="That of the other's.")
+@click.option("--by", multiple=True, help="A column that tells pairings apart; repeatable.")
+@click.option("--decimal", type=click.Choice([".", ","]), help="The CSV file's decimal mark.")
+@click.option("--csv", type=common.FILE, help="Write every match, strangest first.")
+@common.force_option
+@common.seed_option
+@common.json_option
+def outliers(
+    file: Path,
+    top: int,
+    home_goals: str,
+    away_goals: str,
+    by: tuple[str, ...],
+    decimal: str | None,
+    csv: Path | None,
+    force: bool,
+    seed: int,
+    as_json: bool,
+) -> None:
+    """List the matches whose result or course is furthest from the usual.
+
+    FILE is the store of tournament and compare, or a CSV file with a row for each match.
+    """
+    common.refuse_existing(force, csv, keep=file)
+    from indoor_soccer_env import evaluation
+    from indoor_soccer_env.evaluation.features import is_identifier
+
+    home_goals, away_goals, *pairing = (n.strip().lower() for n in (home_goals, away_goals, *by))
+    with file.open("rb") as start:
+        is_store = start.read(6) == b"SQLite"
+    if is_store:
+        with evaluation.Store(file) as store:
+            matches = store.matches()
+    else:
+        matches = evaluation.read_matches(file, home_goals, away_goals, decimal)
+    ranked = evaluation.find_outliers(
+        matches, home_goals, away_goals, by=pairing or None, seed=seed
+    )
+    ranked = ranked.drop(columns="row", errors="ignore").rename_axis("row").reset_index()
+    ranked["row"] += 1
+    labels = [name for name in ranked if is_identifier(name) and name != "series"]
+
+    def describe(match: dict[str, Any]) -> str:
+        goals = (
+            "?" if match[name] is None else f"{match[name]:g}" for name in (home_goals, away_goals)
+        )
+        score = f"{match.get('home', '')} {' : '.join(goals)} {match.get('away', '')}".strip()
+        where = ", ".join(f"{name} {match[name]}" for name in labels)
+        lines = [f"{score} ({where}), strangeness {match['strangeness']:.1f}"]
+        return "\n    ".join(filter(None, [*lines, match["reasons"], match.get("replay")]))
+
+    shown = common.records(ranked.head(top))
+    text = "\n".join(f"{place + 1:2}. {describe(match)}" for place, match in enumerate(shown))
+    result = {"matches": len(ranked), "outliers": shown}
+    common.report(as_json, result, f"The strangest of {len(ranked):,} matches\n{text}")
+    if csv:
+        evaluation.save_csv(ranked, csv)

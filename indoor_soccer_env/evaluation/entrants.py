@@ -1,0 +1,104 @@
+"""Named policies, and the fingerprints that tell when two are the same."""
+
+import hashlib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+from indoor_soccer_env.indoor.bots import BOTS
+from indoor_soccer_env.indoor.lineup import is_compiled_as
+from indoor_soccer_env.indoor.opponents import Graded, Greedy, Mixture
+from indoor_soccer_env.indoor.policy import Policy
+from indoor_soccer_env.indoor.visitor import is_sb3
+from indoor_soccer_env.jit import source_digest
+from indoor_soccer_env.viewing.recording import name_of
+
+MAX_ENTRANTS = 200
+_OURS = ("indoor_soccer_env.", "indoor_soccer_agents.")
+Entrants: TypeAlias = Mapping[str, Any] | Iterable[Any]
+"""Policies by name, or a list of bots' names, policies and ``Entrant`` objects."""
+
+
+@dataclass(frozen=True, eq=False)
+class Entrant:
+    """A policy in a tournament."""
+
+    name: str
+    policy: Any
+    source: str | None = None
+    """What the command line calls it, if not its name."""
+    variant: str = ""
+    """The configuration that it was made with, which its own fingerprint need not cover."""
+
+    def fingerprint(self) -> str | None:
+        """Return a digest of all that decides its play, or None if that cannot be known."""
+        content = _content(self.policy)
+        return None if content is None else digest(content, self.variant)
+
+
+def digest(*parts: Any) -> str:
+    """Hash plain values."""
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:24]
+
+
+def entrants_of(given: Entrants) -> list[Entrant]:
+    """Name the policies, and refuse a name that stands twice."""
+    if isinstance(given, Mapping):
+        found = [Entrant(str(name), policy) for name, policy in given.items()]
+    else:
+        many = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+        found = [one if isinstance(one, Entrant) else Entrant(name_of(one), one) for one in many]
+    names = [entrant.name for entrant in found]
+    if not 0 < len(names) <= MAX_ENTRANTS:
+        raise ValueError(f"there must be 1 to {MAX_ENTRANTS} entrants, got {len(names)}")
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise ValueError(f"two entrants are named {twice[0]!r}; give each its own name")
+    return found
+
+
+def portable(policy: Any) -> Any:
+    """Return what plays, without an SB3 model's environment, buffers and open logs."""
+    return policy.policy if is_sb3(policy, "common.base_class", "BaseAlgorithm") else policy
+
+
+def is_compiled(policy: Any) -> bool:
+    """Tell whether a policy plays without calling Python."""
+    if parts := _parts(policy):
+        return all(map(is_compiled, parts))
+    own = isinstance(policy, str) or is_compiled_as(policy, Policy)
+    return own or getattr(policy, "is_compiled", None) is True
+
+
+def _parts(policy: Any) -> list[Any]:
+    if isinstance(policy, Mixture):
+        return list(policy.policies)
+    is_wrapper = is_compiled_as(policy, Graded) or is_compiled_as(policy, Greedy)
+    return [policy.policy] if is_wrapper else []
+
+
+def _content(policy: Any) -> Any:
+    policy = BOTS[policy]() if isinstance(policy, str) and policy in BOTS else portable(policy)
+    kind = type(policy).__module__, type(policy).__qualname__
+    if parts := [_content(part) for part in _parts(policy)]:
+        chances = policy.weights if isinstance(policy, Mixture) else policy.randomness
+        return None if None in parts else (kind, parts, chances)
+    reads = [getattr(policy, name, None) for name in ("observation", "action_set")]
+    if is_compiled_as(policy, Policy) and (code := type(policy).choose.__module__).startswith(
+        _OURS
+    ):
+        weights = hashlib.sha256(policy.parameters().tobytes()).hexdigest()
+        return type(policy).choose.__qualname__, source_digest(code), weights, reads
+    own = getattr(policy, "fingerprint", None)
+    if (own := own() if callable(own) else own) is not None:
+        if not isinstance(own, str | bytes | int):
+            raise ValueError(f"a fingerprint must be text, bytes or an integer, got {own!r:.80}")
+        return kind, own, reads
+    if is_sb3(policy, "common.policies", "BasePolicy"):
+        known = ("torch.", "stable_baselines3.", *_OURS)
+        if all(type(layer).__module__.startswith(known) for layer in policy.modules()):
+            tensors = b"".join(
+                one.numpy(force=True).tobytes() for one in policy.state_dict().values()
+            )
+            shape = repr(policy), repr(policy.observation_space), repr(policy.action_space)
+            return shape, hashlib.sha256(tensors).hexdigest(), reads
+    return None

@@ -1,1 +1,0 @@
-"""Recorded games: making them, storing them and showing them."""

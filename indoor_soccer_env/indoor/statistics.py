@@ -1,0 +1,49 @@
+"""Counting what happened in a tick of the indoor game."""
+
+from indoor_soccer_env.indoor.physics import ACTION, GO_FORWARD
+from indoor_soccer_env.indoor.state import AWAY, HOME, NOBODY, SHOT_ON_TARGET, TOUCH
+from indoor_soccer_env.jit import Record, as_int, kernel
+from indoor_soccer_env.lanes import LANES, load, store, where
+from indoor_soccer_env.tally import count_shot, count_stoppage, count_tick, count_touch
+
+
+@kernel
+def side_of(setup: Record, player: int) -> int:
+    """Return a player's side."""
+    return as_int(HOME if player < setup.home else AWAY)
+
+
+@kernel
+def count_kick_off(setup: Record, tally: Record) -> None:
+    """Note that play starts, with the ball wherever the scenario puts it."""
+    count_stoppage(tally)
+    if setup.first_holder != NOBODY:
+        count_touch(tally, as_int(setup.first_holder), side_of(setup, setup.first_holder))
+
+
+@kernel
+def count_runs(turns: Record, tally: Record, half: int, lane: int) -> None:
+    """Note which of eight players ran."""
+    running = where(load(turns.noted, ACTION, lane) == GO_FORWARD, 1.0, 0.0)
+    store(tally.runs, half, lane, load(tally.runs, half, lane) + running)
+
+
+@kernel
+def count_events(setup: Record, match: Record, turns: Record, goal: int, tally: Record) -> None:
+    """Add the tick just played to a match's tally."""
+    event = 0
+    while event < turns.event_count:
+        player, kind = as_int(turns.events[event, 0]), turns.events[event, 1]
+        if kind == TOUCH:
+            count_touch(tally, player, side_of(setup, player))
+        else:
+            count_shot(tally, side_of(setup, player), kind == SHOT_ON_TARGET)
+        event += 1
+    half = as_int(2 * as_int(match.tick) > setup.max_cycles)
+    count_runs(turns, tally, half, as_int(0))
+    if setup.total > LANES:  # A loop would cost a 1v1 game more than all the rest.
+        count_runs(turns, tally, half, as_int(LANES))
+        count_runs(turns, tally, half, as_int(2 * LANES))
+    count_tick(tally, match.ball_x)
+    if goal:
+        count_kick_off(setup, tally)

@@ -1,0 +1,136 @@
+"""Outlier detection, and the CSV files that it reads."""
+
+import json
+import shlex
+
+import numpy as np
+import pandas as pd
+import pytest
+from support import TO_BALL, command
+
+import indoor_soccer_env as soccer
+from indoor_soccer_env.evaluation import find_outliers, read_matches
+
+
+class Faulty:
+    """A chaser with some players who only watch, from some tick on."""
+
+    def __init__(self, players, start):
+        self.players, self.start, self.chaser = players, start, soccer.Chaser()
+
+    def predict(self, observation, state=None, episode_start=None, deterministic=False):
+        actions = self.chaser.predict(observation)[0].reshape(-1, 3)
+        if (state or 0) >= self.start:
+            actions[:, self.players] = TO_BALL
+        return actions.ravel(), (state or 0) + 1
+
+
+def test_planted_faults_rank_in_the_top_20_with_their_reasons():
+    def series(home, games, seed):
+        options = {"team_size": 3, "max_cycles": 2000, "statistics": True}
+        return soccer.play(home, "chaser", games=games, seed=seed, **options).to_frame()
+
+    parts = [series(Faulty([1], 0), 3, 1), series(Faulty([0, 1, 2], 1000), 2, 2)]
+    ranked = find_outliers(pd.concat([*parts, series("chaser", 995, 3)], ignore_index=True))
+
+    assert set(range(5)) <= set(ranked.index[:20])
+    assert "home_least_running 0 " in ranked["reasons"][0]
+    assert "home_late_running 0 " in ranked["reasons"][4]
+
+
+def league(rows=200, seed=0):
+    random = np.random.default_rng(seed)
+    counts = {name: random.poisson(mean, rows) for name, mean in [("home_goals", 1.5), ("away_goals", 1), ("fouls", 9)]}
+    return pd.DataFrame(counts | {"possession": random.normal(50, 4, rows).round(2)})
+
+
+def test_a_surprising_result_and_a_surprising_course_come_first():
+    frame = league().set_axis([f"match {number}" for number in range(200)])
+    frame.loc["match 7", "away_goals"], frame.loc["match 9", "possession"] = 9, 10
+
+    ranked = find_outliers(frame)
+
+    assert set(ranked.index[:2]) == {"match 7", "match 9"}
+    assert ranked.loc[frame.index, frame.columns].equals(frame)
+    assert ranked["reasons"]["match 9"].startswith("possession 10 (usually 50")
+
+
+def test_each_pairing_has_its_own_usual():
+    level, lopsided = league().assign(home="a"), league(seed=1).assign(home="b")
+    lopsided["home_goals"] += 12
+    level.loc[3, "home_goals"] = 13
+
+    assert find_outliers(pd.concat([level, lopsided], ignore_index=True)).index[0] == 3
+
+
+def test_labels_and_constant_or_empty_columns_change_nothing():
+    frame = league()
+    labels = {"Match ID": [*range(199), 10**6], "seed": frame["fouls"] ** 3, "n": range(200)}
+
+    cluttered = find_outliers(frame.assign(**labels, referee="x", halves=2, cards=np.nan))
+
+    assert cluttered["strangeness"].equals(find_outliers(frame)["strangeness"])
+
+
+@pytest.mark.parametrize("rows", [3, 200])
+def test_rows_with_empty_cells_or_only_a_score_are_kept(rows):
+    frame = league(rows).astype(float)
+    frame.iloc[1, 0] = frame.iloc[2, 3] = np.nan
+
+    for table in (frame, frame.iloc[:, :2], frame * 0):
+        ranked = find_outliers(table)
+        assert sorted(ranked.index) == list(range(rows))
+        assert np.isfinite(ranked["strangeness"]).all()
+        assert "score is missing" in ranked["reasons"][1]
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda clean: clean.replace(",", ";").replace(".", ","),
+        lambda clean: "\ufeff" + clean.replace("\n", "\r\n"),
+        lambda clean: clean.replace("\n", "\n,,,\n\n"),
+        lambda clean: "Season 2026, all matches\n\n" + clean.upper(),
+        lambda clean: clean.replace(",", "\t").replace("\n", "\t\n"),
+        lambda clean: "sep=;\n" + clean.replace(",", " ; "),
+    ],
+)
+def test_a_file_saved_by_a_spreadsheet_reads_like_a_clean_one(saved, tmp_path):
+    (tmp_path / "m.csv").write_bytes(saved(league().to_csv(index=False)).encode())
+
+    assert read_matches(tmp_path / "m.csv").equals(league())
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (b"a;b;passes\n1;2;1,234\n0;0;987", "line 2 has '1,234' under passes, which may be"),
+        (b"a;b;x\n1;2;0,5\n0;0;0.25", "line 3 has '0.25' under x, but the decimal mark is ','"),
+        (b"a,b\n1,2\n1,2\n1,two", "line 4 has 'two' under b"),
+        (b"a,b\n1,2\n1,2,5", "Expected 2 fields in line 3"),
+        (b"a,b,A\n1,2,3", "two columns are named 'a'"),
+        (b"x,y\n1,2", "no line has the score columns a and b"),
+        (b"a,b\n1,2\n1,2\n-1,2", "a must hold numbers of goals, got -1"),
+        ("a,b\n1,2".encode("utf-16"), "not UTF-8"),
+    ],
+)
+def test_a_doubtful_file_names_the_cause(text, message, tmp_path):
+    (tmp_path / "m.csv").write_bytes(text)
+    words = ["outliers", tmp_path / "m.csv", "--home-goals", "A", "--away-goals", "b"]
+
+    assert message in command(*words, code=2).output
+
+
+def test_the_command_replays_the_outlier(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    game = ["--team-size", "2v1", "--rule", "shot_noise=20", "--max-cycles", 900]
+    command("tournament", "chaser@0.2", "--games", 40, *game, "--csv", "m.csv")
+
+    first, again = (json.loads(command("outliers", *file, "--json").stdout) for file in ([], ["m.csv"]))
+
+    match = first["outliers"][0]
+    assert again["matches"] == first["matches"] == 40
+    words = [word for word in shlex.split(match["replay"])[1:] if word != "--watch"]
+    command(*words, "--replay", "r.npz")
+    goals = soccer.Replay.load("r.npz").goals
+    assert " ".join(str(tick) for tick, by in goals if by == 0) == match["home_goal_times"]
