@@ -42,6 +42,12 @@ def kernel(function: Function) -> Function:
     return function
 
 
+def routine(function: Function) -> Function:
+    """Like ``kernel``, but called and not copied into its callers, which keeps them small."""
+    register_jitable(no_cfunc_wrapper=True, **_OPTIONS)(function)
+    return function
+
+
 def record(fields: list[tuple[Any, ...]]) -> np.dtype[Any]:
     """Return an aligned structured dtype whose elements have their fields as attributes."""
     return np.dtype((np.record, np.dtype(fields, align=True)))

@@ -13,6 +13,7 @@ from indoor_soccer_env.jit import Array, kernel
 SLOTS = 256
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _STRIDE = np.uint64(SLOTS * int(_GOLDEN) % 2**64)
+_LOW = np.uint64(2**32 - 1)
 _UNIT = np.float32(2.0**-24)
 
 
@@ -40,6 +41,19 @@ def uniform(stream: np.uint64, slot: int) -> Any:
 def signed_uniform(stream: np.uint64, slot: int) -> Any:
     """Return a float32 from [−1, 1)."""
     return np.float32(2) * uniform(stream, slot) - np.float32(1)
+
+
+@kernel
+def fractions(stream: np.uint64, slot: int) -> tuple[float, float]:
+    """Return two float64 from [0, 1), with 32 bits each."""
+    both = random_bits(stream, slot)
+    return np.int64(both >> np.uint64(32)) * 2.0**-32, np.int64(both & _LOW) * 2.0**-32
+
+
+@kernel
+def later(stream: np.uint64, ticks: int) -> np.uint64:
+    """Return the stream so many ticks on."""
+    return stream + np.uint64(ticks) * _STRIDE
 
 
 @kernel

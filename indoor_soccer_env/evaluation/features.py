@@ -82,8 +82,8 @@ def deviations(table: pd.DataFrame) -> Array:
             deviance = 2 * special.kl_div(values, mean) / np.clip(values.var() / mean, 0.05, None)
             found[known, number] = np.sign(values - mean) * np.sqrt(deviance.clip(0))
         else:
-            low, median, high = np.quantile(values, [0.05, 0.5, 0.95])
+            low, median, high = np.quantile(values, [0.25, 0.5, 0.75])
             # A few faulty matches must not widen the spread that they are measured by.
-            spread = max((high - low) / 3.29, values.std() / 4)
+            spread = max((high - low) / 1.349, values.std() / 4)
             found[known, number] = (values - median) / spread
     return found

@@ -103,9 +103,12 @@ def _distinct(rows: Array) -> int:
 
 
 def _scaled(values: Array) -> Array:
-    """Put the median at 0 and the 95th percentile at 1."""
-    median, high = np.quantile(values, [0.5, 0.95], method="lower")
-    return (values - median) / max(high - median, 0.01)  # type: ignore[no-any-return]
+    """Put the median at 0, and at 1 the 95th percentile that the quartiles would give.
+
+    The real one could lie among the outliers, such as the matches that end in a deadlock.
+    """
+    median, quartile = np.quantile(values, [0.5, 0.75])
+    return (values - median) / max(3 * (quartile - median), 0.01)  # type: ignore[no-any-return]
 
 
 def _reasons(scores: pd.DataFrame, result: Array, features: pd.DataFrame, z: Array) -> list[str]:

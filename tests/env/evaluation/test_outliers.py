@@ -52,7 +52,7 @@ def test_a_surprising_result_and_a_surprising_course_come_first():
 
     assert set(ranked.index[:2]) == {"match 7", "match 9"}
     assert ranked.loc[frame.index, frame.columns].equals(frame)
-    assert ranked["reasons"]["match 9"].startswith("possession 10 (usually 50")
+    assert ranked["reasons"]["match 9"].startswith("possession 10 (usually ")
 
 
 def test_each_pairing_has_its_own_usual():

@@ -1,0 +1,1 @@
+"""The interfaces to the RoboCup game and its drills."""

@@ -1,0 +1,38 @@
+"""The real server's recordings, as states and commands."""
+
+import numpy as np
+import pandas as pd
+from support import DATA
+
+from indoor_soccer_env import robocup
+
+COLUMNS = ("px", "py", "pvx", "pvy", "body", "bx", "by", "bvx", "bvy")
+FIELDS = dict(zip((*COLUMNS, *robocup.STATE.names[9:]), robocup.STATE.names, strict=True))
+
+
+def recording(name):
+    return pd.read_csv(DATA / "rcssserver" / f"{name}.csv.xz")
+
+
+def inputs_of(table, prefix=""):
+    states, commands = robocup.fresh_states(len(table)), np.zeros(len(table), robocup.COMMAND)
+    for column, field in FIELDS.items():
+        states[field] = table.get(prefix + column, table.get(column, states[field]))
+    if prefix + "cmd" in table:
+        commands["kind"] = [robocup.Command[word.upper()] for word in table[prefix + "cmd"]]
+        commands["power"], commands["direction"] = table.get(prefix + "power", 0), table[prefix + "dir"]
+    return states, commands
+
+
+def agrees(after, table, prefix=""):
+    """Tell for each row whether it is within the rounding of the server's protocol."""
+    good = np.ones(len(table), bool)
+    for column, field in FIELDS.items():
+        expected = table.get(f"{prefix}{column}_next", table.get(f"{column}_next"))
+        if expected is not None:
+            error = after[field] - expected.to_numpy()
+            tolerance = {"body": 1e-3, "capacity": 1.01}.get(column, 1e-6)
+            if column in COLUMNS and column != "body":
+                tolerance = np.where(abs(expected) < 10, 1e-5, 1e-4)
+            good &= abs((error + 180) % 360 - 180 if column == "body" else error) <= tolerance
+    return good
