@@ -35,7 +35,7 @@ def false_alarms():
 
 def power():
     baseline = soccer.Graded("chaser", 0.1)
-    for extra in (0.003, 0.005, 0.008):
+    for extra in (0.02, 0.03, 0.04):
         worse = soccer.Graded("chaser", 0.1 + extra)
         found = [compare(worse, baseline, seed=seed) for seed in range(40)]
         loss = -np.mean([one.overall["difference"] for one in found])
@@ -48,13 +48,17 @@ def planted_faults(trials=10):
         results = soccer.play(home, "chaser", team_size=3, games=games, seed=seed, statistics=True)
         return results.to_frame()
 
-    frozen, stopping = series(Faulty([1], 0), 3 * trials, 0), series(Faulty([0, 1, 2], 2500), 2 * trials, 1)
+    frozen, stopping = (
+        series(Faulty([1], 0), 3 * trials, 0),
+        series(Faulty([0, 1, 2], 2500), 2 * trials, 1),
+    )
     ranks = []
     for trial in range(trials):
         parts = frozen[trial::trials], stopping[trial::trials], series("chaser", 995, 2 + trial)
         ranked = find_outliers(pd.concat(parts, ignore_index=True))
         ranks += list(ranked.index.get_indexer(range(5)) + 1)
-    print(f"{np.sum(np.array(ranks) <= 20)} of {len(ranks)} faults in the top 20; worst rank {max(ranks)}")
+    found = np.sum(np.array(ranks) <= 20)
+    print(f"{found} of {len(ranks)} faults in the top 20; worst rank {max(ranks)}")
 
 
 if __name__ == "__main__":

@@ -100,9 +100,8 @@ def beside_peers(interpreter):
 
 def scaling(_):
     for size in (1, 11):
-        print(
-            f"play at {size}v{size}, two threads ÷ one: {play(size, games=2000 // size, threads=2) / play(size, games=2000 // size):.2f}"
-        )
+        gain = play(size, games=2000 // size, threads=2) / play(size, games=2000 // size)
+        print(f"play at {size}v{size}, two threads ÷ one: {gain:.2f}")
     for size, matches in [(11, 4096), (11, 1024), (11, 64), (1, 4096), (1, 64)]:
         gain = batch(size, matches, threads=2) / batch(size, matches)
         print(f"BatchEnv at {size}v{size}, {matches} matches, two threads ÷ one: {gain:.2f}")
@@ -110,13 +109,12 @@ def scaling(_):
         growth = batch(size, 10_000) / batch(size, 100_000)
         world = soccer.BatchEnv(100_000, team_size=size).arena.world
         state = sum(array.nbytes for array in world) / 100_000
-        print(
-            f"{size}v{size}: time per match, 100,000 ÷ 10,000 matches: {growth:.2f}; {state:.0f} bytes each"
-        )
+        print(f"{size}v{size}: time per match, 100,000 ÷ 10,000: {growth:.2f}; {state:.0f} bytes")
 
 
 def start_up(_):
-    code = "import indoor_soccer_env as s; e = s.parallel_env(team_size=11, opponent='bro'); e.reset(); e.step(dict.fromkeys(e.agents, 0))"
+    code = "import indoor_soccer_env as s; e = s.parallel_env(team_size=11, opponent='bro'); "
+    code += "e.reset(); e.step(dict.fromkeys(e.agents, 0))"
     demo = ["-m", "indoor_soccer_agents.cli", "demo"]
     for label, words in [("first step", ["-c", code]), ("demo", demo)]:
         with tempfile.TemporaryDirectory() as folder:
@@ -172,9 +170,8 @@ def with_sb3(_):
             start = time.perf_counter()
             model.learn(1, reset_num_timesteps=False)
             seconds[kind] = min(time.perf_counter() - start, seconds.get(kind, np.inf))
-        print(
-            f"PPO at {size}v{size}, ours ÷ a VecEnv that does nothing: {seconds[DoesNothing] / seconds[SoccerVecEnv]:.2f}"
-        )
+        share = seconds[DoesNothing] / seconds[SoccerVecEnv]
+        print(f"PPO at {size}v{size}, ours ÷ a VecEnv that does nothing: {share:.2f}")
 
         def ticks(policy, games, size=size):
             series = {"team_size": size, "games": games, "max_cycles": 200, "threads": 1}
@@ -182,13 +179,36 @@ def with_sb3(_):
 
         slow = max(ticks(ThroughPredict(model), rows // size) for rows in (256, 1024, 4096, 16384))
         fast = ticks(export(model), 400)
-        print(
-            f"{size}v{size}: exported {fast / 1e3:.0f}k ticks/s, predict {slow / 1e3:.0f}k: {fast / slow:.1f}×"
-        )
+        print(f"{size}v{size}: exported, {fast / 1e3:.0f}k ticks/s, ÷ predict: {fast / slow:.1f}")
+
+
+def evaluating(_):
+    from indoor_soccer_env import evaluation
+
+    for size in SIZES:
+        games = 2000 // size
+        series = {"team_size": size, "games": games}
+        for home in ("bro", "chaser"):
+            bare = rate(functools.partial(soccer.play, home, threads=1, **series))
+            counted = rate(
+                functools.partial(soccer.play, home, threads=1, statistics=True, **series)
+            )
+            print(f"{size}v{size}, {home} v bro: statistics cost {bare / counted - 1:.1%}")
+        series["games"] *= 4
+        bare = rate(functools.partial(soccer.play, "chaser", threads=1, **series))
+        held = rate(functools.partial(evaluation.tournament, ["chaser"], cores=1, **series))
+        print(f"{size}v{size}: tournament ÷ play: {held / bare:.2f}")
+    for games in (100, 10_000, 100_000):  # The first only loads the libraries.
+        with tempfile.TemporaryDirectory() as folder:
+            start, store = time.perf_counter(), Path(folder, "results.db")
+            held = evaluation.tournament(["chaser"], games=games, max_cycles=300, store=store)
+            evaluation.save_report(held, Path(folder, "report.html"))
+            print(f"{games:,} matches stored, rated, reported: {time.perf_counter() - start:.1f} s")
 
 
 if __name__ == "__main__":
     parts = {"peers": beside_peers, "scaling": scaling, "start-up": start_up, "sb3": with_sb3}
+    parts["evaluation"] = evaluating
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("peers", help="the Python of the peers' venv")
     parser.add_argument("--only", choices=parts, action="append")

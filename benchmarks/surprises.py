@@ -84,10 +84,8 @@ def main():
             )
         )
         share, surprising, usual = notes.mean(axis=0)
-        print(
-            f"  surprises: {share:.2%} of trials; median step {surprising:.5f}, other goals {usual:.5f}",
-            flush=True,
-        )
+        steps = f"median step {surprising:.5f}, other goals {usual:.5f}"
+        print(f"  surprises: {share:.2%} of trials; {steps}", flush=True)
 
 
 if __name__ == "__main__":

@@ -47,11 +47,18 @@ watch_sources(__name__)
 _ENVS = f"{__name__}.indoor.envs"
 pettingzoo.register("parallel", NAME, f"{_ENVS}.parallel:ParallelSoccer")
 pettingzoo.register("aec", NAME, f"{_ENVS}.turn_based:TurnBasedSoccer")
-for _name, _kind in [(NAME, "Player"), (f"IndoorSoccerTeam-v{VERSION}", "Team")]:
+_DRILLS = f"{__name__}.robocup.envs"
+pettingzoo.register("parallel", "RoboCup-v0", f"{_DRILLS}.parallel:ParallelRoboCup")
+for _name, _single, _vector in [
+    (NAME, f"{_ENVS}.single:Player", f"{_ENVS}.vector:Player"),
+    (f"IndoorSoccerTeam-v{VERSION}", f"{_ENVS}.single:Team", f"{_ENVS}.vector:Team"),
+    ("RoboCupDribble-v0", *[f"{_DRILLS}.dribble:Dribble"] * 2),
+    ("RoboCupGoalie-v0", *[f"{_DRILLS}.goalie:Goalie"] * 2),
+]:
     gymnasium.register(
         _name,
-        entry_point=f"{_ENVS}.single:{_kind}Env",
-        vector_entry_point=f"{_ENVS}.vector:{_kind}VectorEnv",
+        entry_point=f"{_single}Env",
+        vector_entry_point=f"{_vector}VectorEnv",
         # The environments check both themselves. Gymnasium's wrappers would hide snapshot()
         # and restore(), and cost more than a step.
         order_enforce=False,

@@ -3,10 +3,12 @@
 import difflib
 import math
 import numbers
-from collections.abc import Collection
+import warnings
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 
 def whole(name: str, value: Any, low: int, high: float = math.inf) -> int:
@@ -62,3 +64,83 @@ def team_sizes(team_size: Any) -> tuple[int, int]:
             f"team_size must be an integer from 1 to 11 or a pair of them, got {team_size!r}"
         ) from None
     return home, away
+
+
+def mask(value: Any, count: int) -> NDArray[Any]:
+    """Return one boolean for each of so many matches."""
+    given = np.asarray(value)
+    if given.dtype != bool or given.shape != (count,):
+        raise ValueError(
+            f"the mask must be {count} booleans, one for each match, got {value!r:.80}"
+        )
+    return given
+
+
+def actions(value: Any, shape: tuple[int, ...], count: int, names: str = "") -> NDArray[Any]:
+    """Return an array of numbered actions, if it has this shape and all are below ``count``."""
+    given = np.asarray(value)
+    if given.shape != shape:
+        raise ValueError(f"actions must have shape {shape}, got {given.shape}")
+    if given.dtype.kind in "iu" and given.min() >= 0 and given.max() < count:
+        return given
+    strays = [one for one in given.ravel().tolist() if one not in range(count)]
+    raise ValueError(
+        f"actions must be integers from 0 to {count - 1}{names}, "
+        + (f"got {strays[0]!r}" if strays else f"got an array of {given.dtype}")
+    )
+
+
+def action_for_each(given: Any, agents: Collection[str]) -> None:
+    """Refuse anything but a dict with exactly these agents."""
+    if not isinstance(given, Mapping):
+        raise TypeError(f"actions must be a dict from agent to action, got {given!r:.80}")
+    faults = {
+        "missing": [agent for agent in agents if agent not in given],
+        "unknown": [agent for agent in given if agent not in agents],
+    }
+    if any(faults.values()):
+        raise ValueError(
+            f"step needs one action for each of {', '.join(agents)}; "
+            + "; ".join(f"{fault}: {names}" for fault, names in faults.items() if names)
+        )
+
+
+def agent(name: str, agents: Collection[str]) -> str:
+    """Return an agent's name, if it is one."""
+    if name not in agents:
+        raise KeyError(f"unknown agent {name!r}; the agents are {', '.join(agents)}")
+    return name
+
+
+def reset_options(options: Any, known: Collection[str] = ()) -> dict[str, Any]:
+    """Return the options of ``reset`` that an environment knows, and warn of the others."""
+    if options is not None and not isinstance(options, Mapping):
+        raise TypeError(f"reset's options must be a dict or None, got {options!r}")
+    if unknown := [name for name in options or {} if name not in known]:
+        # PettingZoo's own tests pass a made-up option, so this cannot be an error.
+        names = ", ".join(known) or "none"
+        warnings.warn(
+            f"reset ignores the unknown options {unknown}; it knows {names}", stacklevel=4
+        )
+    return {name: value for name, value in (options or {}).items() if name in known}
+
+
+def started(is_started: bool, call: str) -> None:
+    """Refuse a call that needs a game before there is one."""
+    if not is_started:
+        raise RuntimeError(f"call reset() before {call}")
+
+
+def running(is_running: bool) -> None:
+    """Refuse a step after the end."""
+    if not is_running:
+        raise RuntimeError("the episode has ended; call reset() before step()")
+
+
+def snapshot(saved: Any, kind: type, game: Mapping[str, Any]) -> None:
+    """Refuse anything but a snapshot of an environment that was made with the same arguments."""
+    if not isinstance(saved, kind):
+        raise TypeError(f"restore takes what snapshot() returned, got {saved!r:.80}")
+    for name, value in game.items():
+        if (own := saved.game.get(name)) != value:  # type: ignore[attr-defined]
+            raise ValueError(f"the snapshot has {name}={own!r}, but this environment has {value!r}")

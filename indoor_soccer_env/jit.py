@@ -48,6 +48,12 @@ def routine(function: Function) -> Function:
     return function
 
 
+def inlined(function: Function) -> Function:
+    """Like ``kernel``, for one that returns records inside a tuple, which a call cannot do."""
+    register_jitable(inline="always", no_cfunc_wrapper=True, **_OPTIONS)(function)
+    return function
+
+
 def record(fields: list[tuple[Any, ...]]) -> np.dtype[Any]:
     """Return an aligned structured dtype whose elements have their fields as attributes."""
     return np.dtype((np.record, np.dtype(fields, align=True)))

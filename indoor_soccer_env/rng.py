@@ -4,10 +4,12 @@ A stream is one 64-bit counter. Each tick has ``SLOTS`` independent draws, and e
 randomness owns its slots, so what one draws never moves another's numbers.
 """
 
+import secrets
 from typing import Any
 
 import numpy as np
 
+from indoor_soccer_env import checks
 from indoor_soccer_env.jit import Array, kernel
 
 SLOTS = 256
@@ -75,3 +77,30 @@ def game_seeds(seed: int, games: int, first: int = 0) -> Array:
     start = mix(streams(np.array([seed % 2**64], np.uint64)))
     hashed: Array = mix(start + np.arange(first, first + games, dtype=np.uint64) * _GOLDEN)
     return (hashed >> np.uint64(16)).astype(np.int64)
+
+
+def reseed(own: Array, seed: Any, mask: Array | None, started: bool) -> None:
+    """Give the streams of a batch, or those where ``mask`` is true, the seed of a reset.
+
+    Stream i takes ``seed + i``, or its entry of a list. With None it goes on, or is drawn at
+    random if the batch has not ``started``.
+    """
+    seeded, seeds = _seeds(seed, len(own))
+    if not started:
+        own[:] = streams(_seeds(secrets.randbits(64), len(own))[1])
+    if seed is not None:
+        reseeded = seeded if mask is None else seeded & mask
+        own[reseeded] = streams(seeds[reseeded])
+
+
+def _seeds(seed: Any, count: int) -> tuple[Array, Array]:
+    """Return which matches get a seed, and those seeds modulo 2**64."""
+    if isinstance(seed, list | tuple | np.ndarray):
+        if len(seed) != count:
+            raise ValueError(
+                f"a list of seeds needs one for each of {count} matches, got {len(seed)}"
+            )
+        seeds = [0 if one is None else checks.whole("seed", one, 0) % 2**64 for one in seed]
+        return np.array([one is not None for one in seed]), np.array(seeds, np.uint64)
+    first = 0 if seed is None else checks.whole("seed", seed, 0) % 2**64
+    return np.full(count, seed is not None), np.uint64(first) + np.arange(count, dtype=np.uint64)

@@ -20,7 +20,10 @@ def inputs_of(table, prefix=""):
         states[field] = table.get(prefix + column, table.get(column, states[field]))
     if prefix + "cmd" in table:
         commands["kind"] = [robocup.Command[word.upper()] for word in table[prefix + "cmd"]]
-        commands["power"], commands["direction"] = table.get(prefix + "power", 0), table[prefix + "dir"]
+        commands["power"], commands["direction"] = (
+            table.get(prefix + "power", 0),
+            table[prefix + "dir"],
+        )
     return states, commands
 
 

@@ -10,10 +10,6 @@ import zipfile
 from pathlib import Path
 from typing import Any
 
-from indoor_soccer_agents.network import Network
-from indoor_soccer_agents.pipe.learner import PIPE
-from indoor_soccer_agents.stored import StoredPolicy
-from indoor_soccer_agents.tdq.learner import TDQ
 from indoor_soccer_env.archive import BadFileError, read_archive
 from indoor_soccer_env.checks import team_sizes
 from indoor_soccer_env.extras import needs_extra
@@ -24,7 +20,17 @@ from indoor_soccer_env.indoor.opponents import Graded, resolve
 ZOO = Path(__file__).with_name("zoo")
 SHIPPED = ("pipe", "tdq", "ppo", "champion")
 SHIPPED_SIZES = (1, 3, 11)
-_KINDS: dict[str, type[StoredPolicy]] = {"pipe": PIPE, "tdq": TDQ, "network": Network}
+_KINDS = {
+    "pipe": "pipe.learner:PIPE",
+    "tdq": "tdq.learner:TDQ",
+    "network": "network:Network",
+    "dribbler": "robocup.dribble.policy:Dribbler",
+}
+_CODED = {
+    "united": "robocup.team:United",
+    "chasers": "robocup.team:Chasers",
+    "dribble-hand-coded": "robocup.dribble.hand_coded:HandCodedDribbler",
+}
 
 
 def load(name: StrPath, team_size: int | tuple[int, int] = 1) -> Any:
@@ -36,6 +42,9 @@ def load(name: StrPath, team_size: int | tuple[int, int] = 1) -> Any:
             - a bot: ``bro``, ``idle`` or ``chaser``;
             - a shipped policy: ``pipe``, ``tdq``, ``ppo`` or ``champion``, or one trained at a
               given size, such as ``champion-3``;
+            - for RoboCup, the teams ``united`` and ``chasers``, with any settings as in
+              ``united(passing=False)``, and ``dribble``, ``dribble-noisy`` and
+              ``dribble-hand-coded``;
             - a file that ``save`` wrote;
             - a Stable-Baselines3 ``.zip``, or ``module:object``. **Both run code**. A class or
               function is called, with any settings, as in ``bots:Keeper(depth=0.2)``;
@@ -49,6 +58,8 @@ def load(name: StrPath, team_size: int | tuple[int, int] = 1) -> Any:
     if isinstance(name, str):
         if re.fullmatch(r"[\w.]+:[\w.]+", base) and not Path(base).is_file():
             return _import_policy(base, settings)
+        if base in _CODED:
+            return _import_policy(f"{__package__}.{_CODED[base]}", settings)
         if settings:
             raise ValueError(f"{base} takes no settings, got {text!r}")
         if base in BOTS:
@@ -59,9 +70,8 @@ def load(name: StrPath, team_size: int | tuple[int, int] = 1) -> Any:
             return load_stored(ZOO / f"{base}.npz")
     if (path := Path(text)).is_file():
         return _load_sb3(path) if _is_sb3_zip(path) else load_stored(path)
-    raise FileNotFoundError(
-        f"{text!r} is not a file, module:object, or one of {', '.join([*BOTS, *SHIPPED])}"
-    )
+    known = ", ".join([*BOTS, *SHIPPED, *_CODED, "dribble", "dribble-noisy"])
+    raise FileNotFoundError(f"{text!r} is not a file, module:object, or one of {known}")
 
 
 def parse_name(text: str) -> tuple[str, dict[str, Any], float | None]:
@@ -79,10 +89,12 @@ def parse_name(text: str) -> tuple[str, dict[str, Any], float | None]:
     return found[1], settings, float(found[3]) if found[3] else None
 
 
-def load_stored(path: StrPath) -> StoredPolicy:
+def load_stored(path: StrPath) -> Any:
     """Read a file that ``save`` wrote. No code runs, whatever the file holds."""
     with read_archive(path, *_KINDS) as (header, arrays):
-        return _KINDS[header["kind"]].from_archive(header, arrays)
+        return pkgutil.resolve_name(f"{__package__}.{_KINDS[header['kind']]}").from_archive(
+            header, arrays
+        )
 
 
 def _is_sb3_zip(path: Path) -> bool:

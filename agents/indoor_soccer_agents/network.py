@@ -1,65 +1,24 @@
-"""Multi-layer perceptrons that play inside compiled games, and their export from SB3."""
+"""Networks that play inside compiled indoor games, and their export from SB3."""
 
-from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
 
+from indoor_soccer_agents.perceptron import Layers, Perceptron, forward, stored_layers, torch_layers
 from indoor_soccer_agents.stored import StoredPolicy
 from indoor_soccer_env import checks
-from indoor_soccer_env.archive import checked_array
-from indoor_soccer_env.elementary import tanh
 from indoor_soccer_env.indoor.options import Options
-from indoor_soccer_env.indoor.policy import boltzmann
 from indoor_soccer_env.indoor.rules import ACTION_SETS
 from indoor_soccer_env.indoor.state import Sheet
 from indoor_soccer_env.indoor.visitor import action_set_of, coding_of
 from indoor_soccer_env.jit import Array, kernel
-from indoor_soccer_env.lanes import LANES, load, maximum, padded, splat, store
-
-ACTIVATIONS = ("none", "tanh", "relu")
-_TANH, _RELU = 1, 2
-MAX_UNITS = 4096
+from indoor_soccer_env.sampling import boltzmann
 
 
 @kernel
-def _dense(
-    weights: Array, inputs: int, outputs: int, source: Array, target: Array, count: int
-) -> None:
-    """Apply a layer, eight units at a time so that their sums stay in registers."""
-    for unit in range(0, outputs, 8):
-        w = weights[unit * (inputs + 1) :]
-        for column in range(0, count, LANES):
-            a, b, c, d = splat(w[0]), splat(w[1]), splat(w[2]), splat(w[3])
-            e, f, g, h = splat(w[4]), splat(w[5]), splat(w[6]), splat(w[7])
-            for row in range(inputs):
-                x, v = load(source, row, column), w[8 * row + 8 :]
-                a, b, c, d = a + v[0] * x, b + v[1] * x, c + v[2] * x, d + v[3] * x
-                e, f, g, h = e + v[4] * x, f + v[5] * x, g + v[6] * x, h + v[7] * x
-            for offset, total in enumerate((a, b, c, d, e, f, g, h)):
-                store(target, unit + offset, column, total)
-
-
-@kernel
-def _forward(parameters: Array, sheet: Sheet, count: int, greedy: bool) -> None:
-    layers, half = int(parameters[0]), len(sheet.scratch) // 2
-    source, at, outputs = sheet.inputs, 2, 0
-    for layer in range(layers):
-        inputs, outputs, activation = (
-            int(parameters[at]),
-            int(parameters[at + 1]),
-            parameters[at + 2],
-        )
-        target = sheet.scratch[layer % 2 * half :]
-        _dense(parameters[at + 3 :], inputs, outputs, source, target, count)
-        for row in range(outputs):
-            for column in range(0, count, LANES):
-                if activation == _TANH:
-                    store(target, row, column, tanh(load(target, row, column)))
-                elif activation == _RELU:
-                    store(target, row, column, maximum(load(target, row, column), 0.0))
-        source, at = target, at + 3 + (outputs + 7) // 8 * 8 * (inputs + 1)
-    boltzmann(source, outputs, sheet, count, greedy or parameters[1] > 0)
+def _choose(parameters: Array, sheet: Sheet, count: int, greedy: bool) -> None:
+    logits, choices = forward(parameters[1:], sheet.inputs, sheet.scratch, count)
+    boltzmann(logits, choices, sheet.draws, sheet.actions, count, greedy or parameters[0] > 0)
 
 
 class Network(StoredPolicy):
@@ -75,11 +34,11 @@ class Network(StoredPolicy):
     """
 
     kind = "network"
-    choose = _forward
+    choose = _choose
 
     def __init__(
         self,
-        layers: Sequence[tuple[Any, Any, str]],
+        layers: Layers,
         greedy: bool = False,
         seed: int | None = None,
         **options: Any,
@@ -88,35 +47,15 @@ class Network(StoredPolicy):
         self.options = Options.of(**options)
         self.observation, self.action_set = self.options.observation, self.options.action_set
         self.greedy = checks.flag("greedy", greedy)
-        self.layers: list[tuple[Array, Array, str]] = []
-        packed: list[Any] = [[checks.whole("the number of layers", len(layers), 1, 100), greedy]]
-        outputs = None
-        for number, (weights, biases, activation) in enumerate(layers):
-            name = f"layer {number}"
-            weights = checked_array(
-                np.array(weights, np.float32), name, np.float32, (None, outputs)
-            )
-            outputs, inputs = (
-                checks.whole(f"{name}'s size", n, 1, MAX_UNITS) for n in weights.shape
-            )
-            biases = checked_array(
-                np.array(biases, np.float32), f"{name}'s bias", np.float32, (outputs,)
-            )
-            checks.one_of(f"{name}'s activation", activation, ACTIVATIONS)
-            self.layers.append((weights, biases, activation))
-            units = np.pad(
-                np.column_stack([biases, weights]), ((0, padded(outputs) - outputs), (0, 0))
-            )
-            packed += [[inputs, outputs, ACTIVATIONS.index(activation)]]
-            packed += [units.reshape(-1, 8, inputs + 1).transpose(0, 2, 1).ravel()]
+        self.perceptron = Perceptron(layers)
+        self.layers, outputs = self.perceptron.layers, self.perceptron.outputs
         if outputs != len(ACTION_SETS[self.action_set]):
             raise ValueError(
                 f"the last layer has {outputs} outputs, but the {self.action_set!r} action set "
                 f"has {len(ACTION_SETS[self.action_set])} actions"
             )
-        self._packed: Array = np.concatenate(packed, dtype=np.float32)
-        self.input_size = self.layers[0][0].shape[1]
-        self.scratch_size = 2 * padded(max(len(biases) for _, biases, _ in self.layers))
+        self._packed: Array = np.insert(self.perceptron.packed, 0, greedy)
+        self.input_size, self.scratch_size = self.perceptron.inputs, self.perceptron.scratch_size
 
     def parameters(self) -> Array:
         """Return the layers, packed for the kernel."""
@@ -124,21 +63,15 @@ class Network(StoredPolicy):
 
     def contents(self) -> tuple[dict[str, Any], dict[str, Any]]:
         """Return what ``save`` stores."""
-        arrays: dict[str, Array] = {}
-        for number, (weights, biases, _) in enumerate(self.layers):
-            arrays |= {f"weights_{number}": weights, f"biases_{number}": biases}
-        return {"greedy": self.greedy, "activations": [layer[2] for layer in self.layers]}, arrays
+        header, arrays = self.perceptron.contents()
+        return {"greedy": self.greedy} | header, arrays
 
     @classmethod
     def from_contents(
         cls, options: Options, header: dict[str, Any], arrays: dict[str, Array]
     ) -> Self:
         """Check and rebuild what ``contents`` gave."""
-        layers = [
-            (arrays[f"weights_{number}"], arrays[f"biases_{number}"], activation)
-            for number, activation in enumerate(header["activations"])
-        ]
-        return cls(layers, header["greedy"], **options.keywords())
+        return cls(stored_layers(header, arrays), header["greedy"], **options.keywords())
 
 
 def export(model: Any, **options: Any) -> Network:
@@ -170,13 +103,7 @@ def export(model: Any, **options: Any) -> Network:
     modules = (
         policy.q_net.q_net if is_dqn else [*policy.mlp_extractor.policy_net, policy.action_net]
     )
-    layers: list[tuple[Any, Any, str]] = []
-    for module in modules:
-        name = type(module).__name__.lower()
-        if name == "linear":
-            layers.append((module.weight.numpy(force=True), module.bias.numpy(force=True), "none"))
-        else:
-            layers[-1] = (*layers[-1][:2], name)
+    layers = torch_layers(modules)
     if extractor == "Magnified":
         weights, biases, activation = layers[0]
         weights = weights * features.gain.numpy(force=True).astype(np.float64)

@@ -1,7 +1,6 @@
 """A batch of matches and their policies: the one owner of state under every interface."""
 
 import copy
-import secrets
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
@@ -155,8 +154,7 @@ class Arena:
 
     def require_started(self, call: str) -> None:
         """Refuse a call that needs a game before there is one."""
-        if not self.started:
-            raise RuntimeError(f"call reset() before {call}")
+        checks.started(self.started, call)
 
     def reset(
         self, seed: Any = None, mask: Array | None = None, start: Placement | None = None
@@ -170,13 +168,7 @@ class Arena:
         if mask is not None and not mask.all():
             self.require_started("a reset of only some matches")
         chosen = np.arange(self.num_matches) if mask is None else np.flatnonzero(mask)
-        seeded, seeds = _seeds(seed, self.num_matches)
-        streams = self.world.matches["stream"]
-        if not self.started:
-            streams[:] = rng.streams(_seeds(secrets.randbits(64), self.num_matches)[1])
-        if seed is not None:
-            reseeded = seeded if mask is None else seeded & mask
-            streams[reseeded] = rng.streams(seeds[reseeded])
+        rng.reseed(self.world.matches["stream"], seed, mask, self.started)
         if len(chosen) == self.num_matches:
             self._states = {}
         self.restart(chosen)
@@ -295,7 +287,8 @@ class Arena:
         matches = self.world.matches
         return matches["terminated"] | matches["truncated"]  # type: ignore[no-any-return]
 
-    def _game(self) -> dict[str, Any]:
+    def game(self) -> dict[str, Any]:
+        """Return the arguments that a snapshot must share with it."""
         teammates, opponent = self._names
         size = {"num_matches": self.num_matches, "agents": self.agents}
         return self.options.keywords() | size | {"teammates": teammates, "opponent": opponent}
@@ -306,16 +299,10 @@ class Arena:
         world = self.world
         arrays = world.matches.copy(), world.players.copy(), world.memory.copy()
         lineups = [list(lineup) for lineup in self.lineups]
-        return Snapshot(self._game(), *arrays, lineups, _copy_states(self._states), form)
+        return Snapshot(self.game(), *arrays, lineups, _copy_states(self._states), form)
 
     def restore(self, saved: Snapshot) -> None:
         """Return to a snapshot of an arena that was made with the same arguments."""
-        for name, value in self._game().items():
-            if saved.game[name] != value:
-                raise ValueError(
-                    f"the snapshot has {name}={saved.game[name]!r}, "
-                    f"but this environment has {value!r}"
-                )
         self.world.matches[:], self.world.players[:] = saved.matches, saved.players
         self._states = _copy_states(saved.states)
         if saved.lineups != self.lineups or saved.memory.shape != self.world.memory.shape:
@@ -328,16 +315,3 @@ class Arena:
 
 def _copy_states(states: dict[Member, Any]) -> dict[Member, Any]:
     return {member: copy.deepcopy(state) for member, state in states.items()}
-
-
-def _seeds(seed: Any, count: int) -> tuple[Array, Array]:
-    """Return which matches get a seed, and those seeds modulo 2**64."""
-    if isinstance(seed, list | tuple | np.ndarray):
-        if len(seed) != count:
-            raise ValueError(
-                f"a list of seeds needs one for each of {count} matches, got {len(seed)}"
-            )
-        seeds = [0 if one is None else checks.whole("seed", one, 0) % 2**64 for one in seed]
-        return np.array([one is not None for one in seed]), np.array(seeds, np.uint64)
-    first = 0 if seed is None else checks.whole("seed", seed, 0) % 2**64
-    return np.full(count, seed is not None), np.uint64(first) + np.arange(count, dtype=np.uint64)

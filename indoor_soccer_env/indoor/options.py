@@ -14,11 +14,11 @@ from indoor_soccer_env.indoor.scenarios import (
     player_names,
     scenario_defaults,
 )
+from indoor_soccer_env.viewing.display import RENDER_MODES
 from indoor_soccer_env.viewing.scene import Pitch
 
 NAME = f"IndoorSoccer-v{VERSION}"
 MAX_CYCLES = 2**31 - 1
-RENDER_MODES = ("human", "rgb_array")
 DEFAULTS: dict[str, Any] = {
     "team_size": 1,
     "max_cycles": 5000,

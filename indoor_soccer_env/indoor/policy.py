@@ -6,11 +6,9 @@ from typing import Any, ClassVar, Protocol, TypeAlias
 
 import numpy as np
 
-from indoor_soccer_env.elementary import exp
 from indoor_soccer_env.indoor.rules import ACTION_SETS
 from indoor_soccer_env.indoor.state import SHEET_PLAYERS, Sheet, new_sheet
 from indoor_soccer_env.jit import Array, address_of, call, compiled, kernel
-from indoor_soccer_env.lanes import LANES, load, maximum, splat, store, where
 
 Choose: TypeAlias = Callable[[Array, Sheet, int, bool], None]
 
@@ -174,25 +172,3 @@ def _decide_rows(
             for row in range(memory.shape[1]):
                 memory[start + column, row] = sheet.memory[row, column]
     return finite
-
-
-@kernel
-def boltzmann(scores: Array, choices: int, sheet: Sheet, count: int, greedy: bool) -> None:
-    """Choose each action with a probability proportional to e to its score (equation 1).
-
-    The first ``choices`` rows of ``scores`` are overwritten. ``greedy`` takes the best.
-    """
-    for column in range(0, count, LANES):
-        best, action = load(scores, 0, column), splat(0.0)
-        for row in range(1, choices):
-            action = where(load(scores, row, column) > best, splat(row), action)
-            best = maximum(load(scores, row, column), best)
-        if not greedy:
-            total, action = splat(0.0), splat(0.0)
-            for row in range(choices):
-                total = total + exp(load(scores, row, column) - best)
-                store(scores, row, column, total)
-            drawn = total * load(sheet.draws, 0, column)
-            for row in range(choices - 1):
-                action = action + where(load(scores, row, column) <= drawn, 1.0, 0.0)
-        store(sheet.actions, 0, column, action)

@@ -1,37 +1,16 @@
 """Policies that Python calls once a tick, on all matches together."""
 
 import copy
-import sys
 from typing import Any, Self
 
 import numpy as np
 
 from indoor_soccer_env.indoor.inputs import CODINGS, observation_space
 from indoor_soccer_env.indoor.options import Options
-from indoor_soccer_env.indoor.policy import Policy, Predictor, boltzmann
+from indoor_soccer_env.indoor.policy import Predictor
 from indoor_soccer_env.indoor.rules import ACTION_SETS
-from indoor_soccer_env.indoor.state import Sheet
-from indoor_soccer_env.jit import Array, kernel
-
-# Torch's matrix products take other paths, and round differently, for other numbers of rows.
-_ROW_MULTIPLE = 16
-
-
-@kernel
-def _sample_logits(parameters: Array, sheet: Sheet, count: int, greedy: bool) -> None:
-    boltzmann(sheet.inputs, len(sheet.inputs), sheet, count, greedy)
-
-
-class _Sampler(Policy):
-    choose = _sample_logits
-
-    def __init__(self, choices: int) -> None:
-        self.input_size = choices
-
-
-def is_sb3(thing: Any, module: str, name: str) -> bool:
-    """Tell whether something is of a Stable-Baselines3 class, without importing that."""
-    return isinstance(thing, getattr(sys.modules.get(f"stable_baselines3.{module}"), name, ()))
+from indoor_soccer_env.jit import Array
+from indoor_soccer_env.sampling import choose_by_model, is_sb3
 
 
 class Visitor:
@@ -71,17 +50,8 @@ class Visitor:
     ) -> tuple[Array, Any]:
         """Return actions shaped like ``draws``, (matches, players), and the policy's new state."""
         rows = inputs.reshape(draws.size // self.team, -1)
-        if self._has_probabilities():
-            logits = self._logits(rows)
-            no_memory = np.zeros((len(logits), 0), np.float32)
-            actions = _Sampler(logits.shape[1]).decide(logits, draws.ravel(), no_memory, greedy)
-            return actions.reshape(draws.shape), None
-        actions, state = self.policy.predict(
-            rows,
-            state=state,
-            episode_start=np.repeat(starting, len(rows) // len(starting)),
-            deterministic=greedy or is_sb3(self.policy, "dqn.policies", "DQNPolicy"),
-        )
+        starts = np.repeat(starting, len(rows) // len(starting))
+        actions, state = choose_by_model(self.policy, rows, draws.ravel(), state, starts, greedy)
         actions, count = np.asarray(actions), len(ACTION_SETS[self.action_set])
         valid = actions.dtype.kind in "iu" and actions.size == draws.size
         if not (valid and actions.min() >= 0 and actions.max() < count):
@@ -90,24 +60,6 @@ class Visitor:
                 f"got {actions!r:.200}"
             )
         return actions.reshape(draws.shape), state
-
-    def _has_probabilities(self) -> bool:
-        recurrent = hasattr(self.policy, "lstm_actor")
-        return is_sb3(self.policy, "common.policies", "ActorCriticPolicy") and not recurrent
-
-    def _logits(self, rows: Array) -> Array:
-        """Ask for probabilities, since SB3 would sample from torch's generator, not the match's."""
-        import torch
-
-        filled = np.pad(rows, ((0, -len(rows) % _ROW_MULTIPLE), (0, 0)))
-        self.policy.set_training_mode(False)
-        with torch.no_grad():
-            tensor = torch.as_tensor(filled, device=self.policy.device)
-            found = self.policy.get_distribution(tensor).distribution
-            logits = torch.stack(
-                [one.logits for one in (found if isinstance(found, list) else [found])], 1
-            )
-        return logits[: len(rows)].flatten(0, 1).cpu().numpy()
 
 
 def coding_of(space: Any, options: Options, team_size: tuple[int, int], players: int = 1) -> str:

@@ -11,7 +11,16 @@ import numpy as np
 from indoor_soccer_env.jit import Record, kernel
 from indoor_soccer_env.rng import fractions
 from indoor_soccer_env.robocup import parameters as p
-from indoor_soccer_env.robocup.geometry import cap, clamp, direction_of, length, lesser, seen_from, unit, wrap
+from indoor_soccer_env.robocup.geometry import (
+    cap,
+    clamp,
+    direction_of,
+    length,
+    lesser,
+    seen_from,
+    unit,
+    wrap,
+)
 from indoor_soccer_env.robocup.state import ACTION_SLOT, TACKLE_SLOT
 
 Stance = tuple[float, float]
@@ -158,7 +167,9 @@ def tackle_risk(player: Record, ball: Record) -> float:
 
 
 @kernel
-def tackle(player: Record, ball: Record, direction: float, stance: Stance, chance: Chance) -> Effect:
+def tackle(
+    player: Record, ball: Record, direction: float, stance: Stance, chance: Chance
+) -> Effect:
     """Return what a tackle does to the ball. Its success is random even without noise."""
     risk, direction = tackle_risk(player, ball), clamp(direction, 180.0)
     luck = fractions(chance.stream, chance.slots + TACKLE_SLOT)[0] - risk

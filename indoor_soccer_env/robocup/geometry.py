@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from indoor_soccer_env.jit import as_int, kernel
+from indoor_soccer_env.jit import Array, as_int, kernel, run
 
 _STEPS = 512
 _TURN = np.arange(_STEPS) * (2 * math.pi / _STEPS)
@@ -55,7 +55,9 @@ def unit(angle: float) -> tuple[float, float]:
     whole = np.rint(steps)
     rest, row = (steps - whole) * (2 * math.pi / _STEPS), as_int(whole) & (_STEPS - 1)
     squared = rest * rest
-    return rotate(_UNITS[row, 0], _UNITS[row, 1], 1 - 0.5 * squared, rest - rest * (1 / 6) * squared)
+    return rotate(
+        _UNITS[row, 0], _UNITS[row, 1], 1 - 0.5 * squared, rest - rest * (1 / 6) * squared
+    )
 
 
 @kernel
@@ -87,3 +89,15 @@ def direction_of(x: float, y: float) -> float:
     angle = 45.0 - math.copysign(45.0 - angle, a - b)
     angle = 90.0 - math.copysign(90.0 - angle, x + 0.0)
     return math.copysign(angle, y + 0.0)
+
+
+@kernel
+def _fill_units(angles: Array, out: Array) -> None:
+    for index in range(len(angles)):
+        out[0, index], out[1, index] = unit(angles[index])
+
+
+def units(angles: Array) -> Array:
+    """Return the cosines and the sines of an array of angles, as ``unit`` gives them."""
+    run(_fill_units, angles.flatten(), out := np.empty((2, angles.size)))
+    return out.reshape(2, *angles.shape)

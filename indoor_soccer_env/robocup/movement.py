@@ -1,6 +1,7 @@
 """What happens after the commands: movement, goal posts, collisions and recovery."""
 
 import math
+from typing import Any
 
 from indoor_soccer_env.jit import Array, Record, kernel, routine
 from indoor_soccer_env.rng import fractions
@@ -113,12 +114,17 @@ def collide_one(player: Record, ball: Record, chance: Chance) -> None:
 
 @kernel
 def _propose(contact: Record, x: float, y: float) -> None:
-    contact.x, contact.y, contact.count, contact.hit = contact.x + x, contact.y + y, contact.count + 1, True
+    contact.x, contact.y, contact.count, contact.hit = (
+        contact.x + x,
+        contact.y + y,
+        contact.count + 1,
+        True,
+    )
 
 
 @routine
 def collide(
-    players: Array, ball: Record, contacts: Array, holder: int, is_dead: bool, stream: int
+    players: Array, ball: Record, contacts: Array, holder: int, is_dead: bool, stream: Any
 ) -> None:
     """Resolve all collisions. ``contacts`` has an entry for each player, and then the ball's.
 

@@ -6,6 +6,8 @@ spot, and angles grow from +x towards +y, which points at the bottom touchline.
 
 import enum
 
+from indoor_soccer_env.viewing.scene import Pitch
+
 VERSION = 0
 """Rises whenever a seed and commands would give another game."""
 SERVERS = (16, 17, 18, 19)
@@ -47,8 +49,8 @@ class Mode(enum.IntEnum):
 
 NONE, DASH, TURN, KICK, TACKLE, CATCH = map(int, Command)
 NARROW, NORMAL, WIDE = 1, 2, 3
-PLAY_ON, KICK_OFF, KICK_IN, CORNER_KICK, GOAL_KICK, FREE_KICK, INDIRECT_FREE_KICK, GOALIE_HOLDS = map(
-    int, Mode
+PLAY_ON, KICK_OFF, KICK_IN, CORNER_KICK, GOAL_KICK, FREE_KICK, INDIRECT_FREE_KICK, GOALIE_HOLDS = (
+    map(int, Mode)
 )
 
 PLAYER_SIZE, BALL_SIZE = 0.3, 0.085
@@ -79,3 +81,10 @@ PENALTY_X, PENALTY_Y, GOAL_AREA_X, GOAL_AREA_Y = 36.0, 20.16, 47.0, 9.16
 CLEARANCE, OFFSIDE_ACTIVE_AREA_SIZE = 9.15, 2.5
 DROP_BALL_TIME, BALL_STUCK_AREA = 100, 3.0
 VISIBLE_DISTANCE, QUANTIZE_STEP, QUANTIZE_STEP_L = 3.0, 0.1, 0.01
+
+
+def pitch(team_size: tuple[int, int], max_cycles: int) -> Pitch:
+    """Return what pictures show of the pitch."""
+    boxes = (HALF_LENGTH - PENALTY_X, PENALTY_Y), (HALF_LENGTH - GOAL_AREA_X, GOAL_AREA_Y)
+    sizes = HALF_LENGTH, HALF_WIDTH, GOAL_HALF_WIDTH, PLAYER_SIZE, BALL_SIZE
+    return Pitch(team_size, max_cycles, *sizes, boxes, up=-1, rate=20)

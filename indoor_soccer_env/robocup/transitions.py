@@ -7,15 +7,46 @@ import numpy as np
 
 from indoor_soccer_env import checks, rng
 from indoor_soccer_env.jit import Array, Record, as_int, kernel, record, routine, run
-from indoor_soccer_env.robocup.commands import Chance, Stance, kick, obey, stance_at, stance_of, to_ball
-from indoor_soccer_env.robocup.movement import collide, collide_one, move_ball, move_player, overlaps_ball, recover
-from indoor_soccer_env.robocup.parameters import CATCH, KICK, TACKLE, MAX_TEAM_SIZE, SERVERS, Command, View
+from indoor_soccer_env.robocup.commands import (
+    Chance,
+    Stance,
+    kick,
+    obey,
+    stance_at,
+    stance_of,
+    to_ball,
+)
+from indoor_soccer_env.robocup.movement import (
+    collide,
+    collide_one,
+    move_ball,
+    move_player,
+    overlaps_ball,
+    recover,
+)
+from indoor_soccer_env.robocup.parameters import (
+    CATCH,
+    KICK,
+    MAX_TEAM_SIZE,
+    SERVERS,
+    TACKLE,
+    Command,
+    View,
+)
 from indoor_soccer_env.robocup.state import BALL, COMMAND, CONTACT, PLAYER_SLOTS, STATE
 
 MAX_SUCCESSORS = 50_000_000
 _BLOCK = 256
 _KINDS = len(Command)
-_SCRATCH = record([("counts", "u4", 8), ("queues", "u4", (8, _BLOCK)), ("seen", "f8", (3, _BLOCK)), ("pushes", "f8", (_BLOCK, 2)), ("held", "u1", _BLOCK)])
+_SCRATCH = record(
+    [
+        ("counts", "u4", 8),
+        ("queues", "u4", (8, _BLOCK)),
+        ("seen", "f8", (3, _BLOCK)),
+        ("pushes", "f8", (_BLOCK, 2)),
+        ("held", "u1", _BLOCK),
+    ]
+)
 
 
 @kernel
@@ -37,7 +68,7 @@ def _move(state: Record, ax: float, ay: float, chance: Chance) -> None:
 @kernel
 def _is_sound(command: Record) -> bool:
     numbers = (command.power == command.power) & (command.direction == command.direction)
-    return bool(numbers & (0 <= command.kind) & (command.kind < _KINDS))
+    return bool(numbers & (command.kind >= 0) & (command.kind < _KINDS))
 
 
 @kernel
@@ -81,7 +112,9 @@ def _transition(
             for place in range(len(queue)):
                 index, stance = queue[place], (seen[0, place], seen[1, place])
                 chance = Chance(noise, rng.later(seed, start + index), as_int(0))
-                touched, x, y = obey(after[index], after[index], orders[index], stance, server, chance)
+                touched, x, y = obey(
+                    after[index], after[index], orders[index], stance, server, chance
+                )
                 block.held[index] = touched & (kind == CATCH)
                 block.pushes[index, 0], block.pushes[index, 1] = x, y
         colliding = np.uintp(0)
@@ -103,7 +136,9 @@ def _calm(states: Array, commands: Array, out: Array, block: Array, server: int,
 
 
 @kernel
-def _noisy(states: Array, commands: Array, out: Array, block: Array, server: int, seed: Any) -> bool:
+def _noisy(
+    states: Array, commands: Array, out: Array, block: Array, server: int, seed: Any
+) -> bool:
     return _transition(states, commands, out, block[0], server, True, seed)
 
 
@@ -125,7 +160,13 @@ def expand_one(state: Record, commands: Array, out: Array, server: int, stream: 
             collide_one(successor, successor, Chance(False, rng.later(stream, action), as_int(0)))
         else:
             out[action] = state
-            advance(successor, command, stance, server, Chance(False, rng.later(stream, action), as_int(0)))
+            advance(
+                successor,
+                command,
+                stance,
+                server,
+                Chance(False, rng.later(stream, action), as_int(0)),
+            )
 
 
 @kernel
@@ -142,7 +183,9 @@ def _expand(states: Array, commands: Array, out: Array, server: int, seed: Any) 
 
 
 @kernel
-def _joint(out: Array, commands: Array, contacts: Array, server: int, noise: bool, seed: Any) -> None:
+def _joint(
+    out: Array, commands: Array, contacts: Array, server: int, noise: bool, seed: Any
+) -> None:
     for index in range(len(out)):
         players, ball, stream = out[index], out[index, 0], rng.later(seed, index)
         holder, ax, ay = -1, 0.0, 0.0
@@ -229,7 +272,9 @@ def check_commands(commands: Array) -> None:
     for name, known in [("kind", Command), ("view", View)]:
         if (wrong := (commands[name] < 0) | (commands[name] >= len(known))).any():
             allowed = ", ".join(f"{one.value} {one.name}" for one in known)
-            raise ValueError(f"a command's {name} must be one of {allowed}, got {commands[name][wrong][0]}")
+            raise ValueError(
+                f"a command's {name} must be one of {allowed}, got {commands[name][wrong][0]}"
+            )
     for name in ("power", "direction", "neck_turn"):
         if np.isnan(commands[name]).any():
             raise ValueError(f"a command's {name} must be a number, got NaN")
@@ -244,7 +289,9 @@ def _settings(server: Any, noise: Any, seed: Any) -> tuple[int, bool, Any]:
 def _typed(name: str, array: Any, dtype: np.dtype[Any]) -> Array:
     array = np.asarray(array)
     if array.dtype.names != dtype.names:
-        raise TypeError(f"{name} must be an array of robocup.{name[:-1].upper()}, got {array.dtype}")
+        raise TypeError(
+            f"{name} must be an array of robocup.{name[:-1].upper()}, got {array.dtype}"
+        )
     return np.require(array, dtype, ["C", "A", "W"])
 
 
@@ -262,5 +309,9 @@ def _refuse(states: Array, commands: Array) -> None:
     for name in STATE.names or ():
         if (wrong := np.flatnonzero(~(abs(states[name]) < 1e300))).size:
             value = states[name].flat[wrong[0]]
-            raise ValueError(f"states must be finite, but state {wrong[0]} has {name}={value}".replace("=nan", "=NaN"))
+            raise ValueError(
+                f"states must be finite, but state {wrong[0]} has {name}={value}".replace(
+                    "=nan", "=NaN"
+                )
+            )
     check_commands(commands)

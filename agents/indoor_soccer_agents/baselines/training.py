@@ -1,8 +1,7 @@
 """Training an SB3 baseline for a budget of match ticks."""
 
-import contextlib
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from tqdm import tqdm
@@ -10,13 +9,13 @@ from tqdm import tqdm
 from indoor_soccer_agents.baselines.callbacks import EveryTicks, Ladder, MatchEvaluation
 from indoor_soccer_agents.baselines.models import DISCOUNT, MATCHES, make_model
 from indoor_soccer_agents.experiments.runs import Run
+from indoor_soccer_agents.torch_threads import one_thread
 from indoor_soccer_env import checks
 from indoor_soccer_env.extras import needs_extra
 from indoor_soccer_env.files import StrPath
 from indoor_soccer_env.sb3 import SoccerVecEnv
 
 with needs_extra("sb3"):
-    import torch
     from stable_baselines3.common.base_class import BaseAlgorithm
     from stable_baselines3.common.vec_env import VecEnvWrapper
 
@@ -104,8 +103,10 @@ def train(
     if magnify:
         reader = {"features_extractor_class": Magnified}
         settings["policy_kwargs"] = settings.get("policy_kwargs", {}) | reader
-    with bar, _one_thread():
-        model = make_model(algorithm, _Cautious(env, caution), checks.whole("seed", seed, 0, 2**32 - 1), **settings)
+    with bar, one_thread():
+        model = make_model(
+            algorithm, _Cautious(env, caution), checks.whole("seed", seed, 0, 2**32 - 1), **settings
+        )
         if start is not None:
             try:
                 model.set_parameters(os.fspath(start), device="cpu")
@@ -118,14 +119,3 @@ def train(
             game = {name: value for name, value in options.items() if name not in _NOT_FOR_TESTS}
             callbacks.append(MatchEvaluation(run, test_every, **game))
         return model.learn(ticks * env.players, callbacks, tb_log_name=algorithm)
-
-
-@contextlib.contextmanager
-def _one_thread() -> Iterator[None]:
-    """Small networks gain nothing from more, and the weights would depend on how many."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(threads)

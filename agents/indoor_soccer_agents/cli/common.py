@@ -128,6 +128,12 @@ def refuse_existing(force: bool, *paths: Path | None, keep: Path | None = None) 
         path.parent.mkdir(parents=True, exist_ok=True)
 
 
+def refuse_unused(choice: str, given: dict[str, Any]) -> None:
+    """Stop if any of these options was given."""
+    if refused := [name for name, value in given.items() if value]:
+        raise click.UsageError(f"{refused[0]} does not apply to {choice}")
+
+
 def save_evaluation(tournaments: list[Any], csv: Path | None, report: Path | None) -> None:
     """Write the matches and the report, where they are wanted."""
     import pandas as pd

@@ -5,13 +5,13 @@ from pathlib import Path
 
 import click
 
-from indoor_soccer_agents.cli import common
+from indoor_soccer_agents.cli import common, dribble
 
 _METHODS = ("pipe", "tdq", "ppo", "dqn", "a2c")
 
 
 @click.command(epilog="Example: indoor-soccer reproduce benchmark --shipped --add my-runs")
-@click.argument("experiment", type=click.Choice(["paper", "benchmark"]), default="paper")
+@click.argument("experiment", type=click.Choice(["paper", "benchmark", "dribble"]), default="paper")
 @click.option(
     "--shipped", is_flag=True, help="Train nothing: use the runs that ship with the package."
 )
@@ -38,13 +38,17 @@ _METHODS = ("pipe", "tdq", "ppo", "dqn", "a2c")
 @click.option(
     "--runs",
     type=click.IntRange(1, 1000),
-    help="Seeds, counted from --seed.  [default: paper 10, benchmark 5]",
+    help="Seeds, counted from --seed.  [default: paper 10, benchmark 5, dribble 3]",
 )
 @click.option(
     "--games", type=common.COUNT, help="Training games of PIPE and TD-Q.  [default: 3300]"
 )
 @click.option(
     "--ticks", type=common.COUNT, help="Match ticks of the SB3 baselines.  [default: 1000000]"
+)
+@click.option("--iterations", type=common.COUNT, help="Of each dribbling run.  [default: 80]")
+@click.option(
+    "--scale", type=click.FloatRange(0.001, 10), help="Multiplies the dribbling batches' sizes."
 )
 @common.cores_options
 @click.option(
@@ -63,21 +67,29 @@ def reproduce(
     runs: int | None,
     games: int | None,
     ticks: int | None,
+    iterations: int | None,
+    scale: float | None,
     cores: int | None,
     scheduler: str | None,
     out: Path | None,
     seed: int,
     as_json: bool,
 ) -> None:
-    """Run the 1997 paper's experiment, or the benchmark of all learners.
+    """Run the 1997 experiment, the benchmark of all learners, or the 2023 dribbling experiment.
 
     Each finished run is kept as a CSV file, so the same command goes on after an interruption.
     The table (EXPERIMENT.md) and the figure (EXPERIMENT.png) are rebuilt each time.
     """
-    if shipped and (runs or games or ticks or seed):
-        raise click.UsageError(
-            "--shipped trains nothing, so it takes no --runs, --games, --ticks or --seed"
-        )
+    if shipped and (runs or games or ticks or seed or iterations or scale):
+        raise click.UsageError("--shipped trains nothing, so it takes no --runs, --seed or budget")
+    out = out or Path("runs", experiment)
+    if experiment == "dribble":
+        others = {"--add": add, "--method": methods, "--team-size": sizes}
+        common.refuse_unused(experiment, others | {"--games": games, "--ticks": ticks})
+        seeds = range(seed, seed + (runs or 3))
+        dribble.reproduce(shipped, seeds, iterations, scale, out, as_json, cores, scheduler)
+        return
+    common.refuse_unused(experiment, {"--iterations": iterations, "--scale": scale})
     is_paper = experiment == "paper"
     if is_paper and (ticks or not set(methods) <= set(_METHODS[:2])):
         raise click.UsageError(
@@ -87,7 +99,6 @@ def reproduce(
     from indoor_soccer_agents.experiments.runs import read_scores
     from indoor_soccer_env.files import replacing
 
-    out = out or Path("runs", experiment)
     protocol = protocols.PAPER if is_paper else protocols.BENCHMARK
     protocol = protocol._replace(games=games or protocol.games, ticks=ticks or protocol.ticks)
     methods = tuple(dict.fromkeys(methods)) or (_METHODS[:2] if is_paper else _METHODS)

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from indoor_soccer_agents.cli import common
+from indoor_soccer_agents.cli import common, dribble
 
 _CHECKPOINT_GAMES = 100
 _PAPER_LEARNERS = ("pipe", "tdq")
@@ -17,7 +17,7 @@ _NOT_IN_COMMAND = ("out", "force", "as_json", "resume")
 @click.command(
     epilog="Example: indoor-soccer train ppo --team-size 3 --ticks 2000000 --out ppo.npz"
 )
-@click.argument("method", type=click.Choice([*_PAPER_LEARNERS, "ppo", "dqn", "a2c"]))
+@click.argument("method", type=click.Choice([*_PAPER_LEARNERS, "ppo", "dqn", "a2c", "dribble"]))
 @common.game_options
 @click.option("--shaping", type=click.FloatRange(0), help="SB3: the weight of the shaped reward.")
 @click.option(
@@ -27,7 +27,7 @@ _NOT_IN_COMMAND = ("out", "force", "as_json", "resume")
     "--ticks", type=common.COUNT, help="The budget in match ticks.  [default for SB3: 1000000]"
 )
 @click.option(
-    "--opponent", multiple=True, default=["bro"], help="As for play. Repeat it for a mixture."
+    "--opponent", multiple=True, help="As for play. Repeat it for a mixture.  [default: bro]"
 )
 @click.option(
     "--ramp",
@@ -38,7 +38,9 @@ _NOT_IN_COMMAND = ("out", "force", "as_json", "resume")
     "--self-play", type=click.FloatRange(0, 1), help="SB3: the share of episodes against snapshots."
 )
 @click.option("--magnify", is_flag=True, help="SB3: centre and magnify the distances and speed.")
-@click.option("--caution", type=click.FloatRange(0), help="SB3: what a goal against costs.  [default: 1]")
+@click.option(
+    "--caution", type=click.FloatRange(0), help="SB3: what a goal against costs.  [default: 1]"
+)
 @click.option("--start", type=common.FILE, help="SB3: go on from the weights in this .zip.")
 @click.option("--matches", type=common.COUNT, help="SB3: matches side by side.  [default: 100]")
 @common.assignment_option("--set", "settings", help="A setting of the learner; repeatable.")
@@ -68,10 +70,13 @@ def train(
     as_json: bool,
     **options: Any,
 ) -> None:
-    """Train one policy for the home team, and save it.
+    """Train one policy for the home team, or a dribbler, and save it.
 
     PIPE and TD-Q write a checkpoint every 100 games. PPO, DQN and A2C need the sb3 extra, and
     leave the SB3 model (.zip), their tests (.csv) and TensorBoard logs beside the policy.
+
+    `dribble` is fitted value iteration on the RoboCup dribble task. It needs the sb3 extra too,
+    and takes only --set, as in `--set noise=True --set iterations=50`.
     """
     unused = {
         "--ramp": ramp,
@@ -82,10 +87,16 @@ def train(
         "--start": start,
         "--shaping": options["shaping"],
     }
-    if method not in _PAPER_LEARNERS:
-        unused = {"--games": games, "--resume": resume}
-    if refused := [name for name, value in unused.items() if value]:
-        raise click.UsageError(f"{refused[0]} does not apply to {method}")
+    if method == "dribble":
+        unused |= {f"--{name.replace('_', '-')}": value for name, value in options.items()}
+        unused |= {"--games": games, "--resume": resume, "--ticks": ticks, "--opponent": opponent}
+        common.refuse_unused(method, unused)
+        common.refuse_existing(force, out := out or Path("runs", f"dribble-seed{seed}.npz"))
+        dribble.train(settings, out, _command(), seed, as_json)
+        return
+    others = {"--games": games, "--resume": resume}
+    common.refuse_unused(method, unused if method in _PAPER_LEARNERS else others)
+    opponent = opponent or ("bro",)
     if games and ticks:
         raise click.UsageError("give --games or --ticks, not both")
     import indoor_soccer_env as soccer
@@ -109,7 +120,11 @@ def train(
         policy.save(out)
     else:
         ladder = {"opponents": opponents, "ramp": ramp or 0, "self_play": self_play or 0.0}
-        ladder |= {"magnify": magnify, "start": start, "caution": 1.0 if caution is None else caution}
+        ladder |= {
+            "magnify": magnify,
+            "start": start,
+            "caution": 1.0 if caution is None else caution,
+        }
         ladder |= {"matches": matches} if matches else {}
         policy = _baseline(method, ticks or 1_000_000, out, force, seed, settings, ladder, options)
     summary = soccer.play(policy, rivals, seed=seed, **options).summary()

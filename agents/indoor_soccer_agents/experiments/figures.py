@@ -13,7 +13,8 @@ from indoor_soccer_agents.experiments.tables import LABELS
 from indoor_soccer_env.files import StrPath, replacing
 
 
-def _grid(rows: int, columns: int, **sharing: Any) -> tuple[Figure, Any]:
+def new_grid(rows: int, columns: int, **sharing: Any) -> tuple[Figure, Any]:
+    """Return a figure and its table of axes."""
     figure = Figure((1.6 + 3.8 * columns, 1.0 + 2.8 * rows), dpi=100, layout="constrained")
     grid = figure.subplots(rows, columns, squeeze=False, **sharing)
     for axes in grid.flat:
@@ -26,7 +27,8 @@ def _label(method: str) -> str:
     return LABELS.get(method, method).replace("$", r"\$")
 
 
-def _save(figure: Figure, path: StrPath) -> None:
+def save_figure(figure: Figure, path: StrPath) -> None:
+    """Write a PNG."""
     with replacing(path) as file:
         figure.savefig(file, format="png")
 
@@ -36,7 +38,7 @@ def draw_goals(scores: Iterable[Score], path: StrPath) -> None:
     curves = curves_of(scores)
     methods = list(dict.fromkeys(method for method, _, _ in curves))
     sizes = sorted({size for _, size, _ in curves})
-    figure, grid = _grid(len(methods), len(sizes), sharex=True, sharey="row")
+    figure, grid = new_grid(len(methods), len(sizes), sharex=True, sharey="row")
     for (method, size, opponent), curve in curves.items():
         axes, games = (
             grid[methods.index(method), sizes.index(size)],
@@ -51,7 +53,7 @@ def draw_goals(scores: Iterable[Score], path: StrPath) -> None:
     for axes in grid[-1]:
         axes.set_xlabel("Training games")
     grid[0, 0].legend(frameon=False)
-    _save(figure, path)
+    save_figure(figure, path)
 
 
 def draw_margins(scores: Iterable[Score], path: StrPath) -> None:
@@ -61,7 +63,7 @@ def draw_margins(scores: Iterable[Score], path: StrPath) -> None:
         list(dict.fromkeys(values)) for values in zip(*curves, strict=True)
     )
     sizes.sort()
-    figure, grid = _grid(len(opponents), len(sizes), sharex=True, sharey="row")
+    figure, grid = new_grid(len(opponents), len(sizes), sharex=True, sharey="row")
     handles = {}
     for (method, size, opponent), curve in curves.items():
         axes, colour = (
@@ -90,4 +92,4 @@ def draw_margins(scores: Iterable[Score], path: StrPath) -> None:
         ncols=min(6, len(labels)),
         frameon=False,
     )
-    _save(figure, path)
+    save_figure(figure, path)

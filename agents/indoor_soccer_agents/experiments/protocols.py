@@ -2,7 +2,7 @@
 
 import functools
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -85,8 +85,25 @@ def run_jobs(
     protocol: Protocol, jobs: Sequence[Job], folder: Path, cores: int | None, scheduler: str | None
 ) -> list[Score]:
     """Carry out the jobs that have no file in ``folder`` yet, and return all the jobs' scores."""
-    record = folder / "protocol.json"
-    text = json.dumps({"environment": NAME, **protocol._asdict()})
+    # The longest first, so that no core is left with one at the end.
+    ordered = sorted(jobs, key=lambda job: -job.team_size)
+    calls = {job.path(folder): functools.partial(run_job, protocol, job) for job in ordered}
+    run_missing(
+        folder, {"environment": NAME, **protocol._asdict()}, calls, write_scores, cores, scheduler
+    )
+    return [score for job in jobs for score in read_scores(job.path(folder))]
+
+
+def run_missing(
+    folder: Path,
+    protocol: dict[str, Any],
+    calls: Mapping[Path, Callable[[], Any]],
+    write: Callable[[Path, Any], None],
+    cores: int | None,
+    scheduler: str | None,
+) -> None:
+    """Make the calls whose files do not exist, in a folder that holds no other protocol's."""
+    record, text = folder / "protocol.json", json.dumps(protocol)
     if not record.exists():
         with replacing(record) as file:
             file.write(text.encode())
@@ -94,13 +111,8 @@ def run_jobs(
         raise ValueError(
             f"{folder} holds runs of {record.read_text()}, not of {text}; choose another folder"
         )
-    # The longest first, so that no core is left with one at the end.
-    missing = sorted(
-        (job for job in jobs if not job.path(folder).exists()), key=lambda job: -job.team_size
-    )
-    calls = [functools.partial(run_job, protocol, job) for job in missing]
-    with progress_bar(len(calls), "run", True) as done:
-        for number, scores in run_all(calls, cores, scheduler):
-            write_scores(missing[number].path(folder), scores)
+    missing = [path for path in calls if not path.exists()]
+    with progress_bar(len(missing), "run", True) as done:
+        for number, result in run_all([calls[path] for path in missing], cores, scheduler):
+            write(missing[number], result)
             done(1)
-    return [score for job in jobs for score in read_scores(job.path(folder))]

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from indoor_soccer_env.elementary import cos, exp, log, sin
-from indoor_soccer_env.indoor.policy import boltzmann
 from indoor_soccer_env.indoor.state import Sheet
 from indoor_soccer_env.jit import Array, kernel
 from indoor_soccer_env.lanes import LANES, Lanes, load, maximum, minimum, splat, store, where
+from indoor_soccer_env.sampling import boltzmann
 
 FUNCTIONS = ("+", "-", "*", "%", "sin", "cos", "exp", "rlog")
 ADD, SUBTRACT, MULTIPLY, DIVIDE, SIN, COS, EXP, LOG, CONSTANT, FIRST_INPUT = range(10)
@@ -113,7 +113,7 @@ def choose_by_programs(parameters: Array, sheet: Sheet, count: int, greedy: bool
             greediness = abs(load(values, choices, column))
             for row in range(choices):
                 store(values, row, column, _saturated(greediness * load(values, row, column)))
-    boltzmann(values, choices, sheet, count, greedy)
+    boltzmann(values, choices, sheet.draws, sheet.actions, count, greedy)
 
 
 def formula(program: Program, input_names: Sequence[str]) -> str:

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from indoor_soccer_env.indoor.match import decide, is_over, play_tick
-from indoor_soccer_env.indoor.policy import boltzmann
 from indoor_soccer_env.indoor.state import AWAY, HOME, Sheet, Work, World
 from indoor_soccer_env.jit import Array, as_int, kernel
 from indoor_soccer_env.lanes import LANES, Lanes, aligned_zeros, load, maximum, padded, splat, store
+from indoor_soccer_env.sampling import boltzmann
 
 
 class Trial(NamedTuple):
@@ -56,7 +56,7 @@ def choose_by_q_values(parameters: Array, sheet: Sheet, count: int, greedy: bool
         for column in range(0, count, LANES):
             value = q_value(weights, size, sheet.inputs, 0, column)
             store(sheet.scratch, action, column, value if greedy else greediness * value)
-    boltzmann(sheet.scratch, choices, sheet, count, greedy)
+    boltzmann(sheet.scratch, choices, sheet.draws, sheet.actions, count, greedy)
 
 
 @kernel

@@ -1,6 +1,5 @@
 """What every form of the environment has in common."""
 
-import warnings
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -12,17 +11,19 @@ from indoor_soccer_env import checks
 from indoor_soccer_env.indoor.arena import Arena, Snapshot
 from indoor_soccer_env.indoor.inputs import input_names, observation_space
 from indoor_soccer_env.indoor.opponents import Side
-from indoor_soccer_env.indoor.options import MAX_CYCLES, NAME, RENDER_MODES, Options
+from indoor_soccer_env.indoor.options import MAX_CYCLES, NAME, Options
 from indoor_soccer_env.indoor.rules import ACTION_SETS
 from indoor_soccer_env.indoor.scenarios import PLACEMENT_OPTIONS
 from indoor_soccer_env.indoor.scene import global_state, scene_of, state_space
 from indoor_soccer_env.indoor.state import AWAY
 from indoor_soccer_env.jit import Array
+from indoor_soccer_env.viewing.display import RENDER_MODES, Display
+from indoor_soccer_env.viewing.scene import Pitch, Scene
 
 METADATA: dict[str, Any] = {"name": NAME, "render_modes": list(RENDER_MODES), "render_fps": 60}
 
 
-class Soccer:
+class Soccer(Display):
     """Options, global state, snapshots and pictures, on top of an arena.
 
     Args:
@@ -49,11 +50,6 @@ class Soccer:
         self.input_names = input_names(options.observation, options.team_size)
         """What each entry of a home player's observation means."""
         self.action_names = ACTION_SETS[options.action_set]
-        self._painter: Any = None
-        self._window: Any = None
-
-    def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_painter": None, "_window": None}
 
     @property
     def options(self) -> Options:
@@ -70,7 +66,6 @@ class Soccer:
         value = checks.whole("max_cycles", value, 1, MAX_CYCLES)
         self.arena.options = replace(self.options, max_cycles=value)
         self.arena.world.setup["max_cycles"] = value
-        self._painter = None
 
     def player_space(self) -> Box:
         """Return a new space for one player's observation."""
@@ -97,8 +92,7 @@ class Soccer:
         return self.arena.snapshot()
 
     def _restore(self, saved: Snapshot, turn_based: bool = False) -> None:
-        if not isinstance(saved, Snapshot):
-            raise TypeError(f"restore takes what snapshot() returned, got {saved!r:.80}")
+        checks.snapshot(saved, Snapshot, self.arena.game())
         if (saved.form is not None) != turn_based:
             raise ValueError(
                 "the turn-based form stops inside a tick, so it shares no snapshots with the others"
@@ -108,44 +102,13 @@ class Soccer:
     def _start(
         self, seed: Any, options: Mapping[str, Any] | None, mask: Array | None = None
     ) -> None:
-        if options is not None and not isinstance(options, Mapping):
-            raise TypeError(f"reset's options must be a dict or None, got {options!r}")
-        own = {name: value for name, value in (options or {}).items() if name in PLACEMENT_OPTIONS}
-        if unknown := [name for name in options or {} if name not in own]:
-            # PettingZoo's own tests pass a made-up option, so this cannot be an error.
-            known = ", ".join(PLACEMENT_OPTIONS)
-            warnings.warn(
-                f"reset ignores the unknown options {unknown}; it knows {known}", stacklevel=3
-            )
+        own = checks.reset_options(options, PLACEMENT_OPTIONS)
         self.arena.reset(seed, mask, self.options.start(own) if own else None)
         self._show()
 
-    def _show(self) -> None:
-        if self.render_mode == "human":
-            self._picture(0)
-
-    def _picture(self, index: int) -> Array | None:
-        if self.render_mode is None:
-            raise RuntimeError(
-                f"render() needs an environment made with a render_mode of {RENDER_MODES}"
-            )
+    def _scene(self, index: int) -> tuple[Pitch, Scene]:
         self.arena.require_started("render()")
-        from indoor_soccer_env.viewing.render import Painter
-        from indoor_soccer_env.viewing.window import Window
-
-        self._painter = self._painter or Painter(self.options.pitch)
-        scene = scene_of(self.arena.world, index)
-        if self.render_mode == "rgb_array":
-            return self._painter.frame(scene)  # type: ignore[no-any-return]
-        self._window = self._window or Window()
-        self._window.show(self._painter.draw(scene))
-        return None
-
-    def close(self) -> None:
-        """Close the window, if there is one."""
-        if self._window is not None:
-            self._window.close()
-        self._window = None
+        return self.options.pitch, scene_of(self.arena.world, index)
 
 
 class OneMatch(Soccer):
@@ -183,8 +146,7 @@ class OneMatch(Soccer):
 
     def _require_running(self) -> None:
         self.arena.require_started("step()")
-        if not self._running:
-            raise RuntimeError("the episode has ended; call reset() before step()")
+        checks.running(self._running)
 
     def _check_action(self, agent: str, action: Any) -> int:
         try:

@@ -6,58 +6,41 @@ from typing import Any
 import numpy as np
 from gymnasium.spaces import Discrete
 
+from indoor_soccer_env import checks
 from indoor_soccer_env.indoor.arena import Snapshot
 from indoor_soccer_env.indoor.envs.base import Soccer
 from indoor_soccer_env.indoor.opponents import Side
 from indoor_soccer_env.indoor.options import Options
 from indoor_soccer_env.jit import Array
-
-Step = tuple[Array, Array, Array, Array, dict[str, Array]]
+from indoor_soccer_env.vector import Step
 
 
 class ManyMatches(Soccer):
     """Stepping a batch, with restarts left to the form."""
 
-    def _score(self) -> dict[str, Array]:
+    def _info(self) -> dict[str, Array]:
         goals = self.arena.world.matches["goals"]
         return {
             "goals_for": goals[:, 0].astype(np.int64),
             "goals_against": goals[:, 1].astype(np.int64),
         }
 
-    def _mask(self, mask: Any) -> Array:
-        given = np.asarray(mask)
-        if given.dtype != bool or given.shape != (self.arena.num_matches,):
-            raise ValueError(
-                f"the mask must be {self.arena.num_matches} booleans, one for each match, "
-                f"got {mask!r:.80}"
-            )
-        return given
-
     def _advance(self, actions: Any, shape: tuple[int, ...]) -> Step:
         """Play one tick of each running match, with actions of the given shape."""
         arena = self.arena
         arena.require_started("step()")
         given = np.asarray(actions)
-        if given.shape != shape:
-            raise ValueError(f"actions must have shape {shape}, got {given.shape}")
-        table = np.ascontiguousarray(given, np.int64) if given.dtype.kind in "iu" else None
+        fits = given.shape == shape and given.dtype.kind in "iu"
+        table = np.ascontiguousarray(given, np.int64) if fits else None
         if table is None or not arena.submit(table.reshape(arena.num_matches, arena.agents)):
-            self._refuse(given)
+            names = f" ({', '.join(self.action_names)})"
+            checks.actions(given, shape, arena.action_count, names)
         observations = arena.new_observations()
         rewards = np.empty((arena.num_matches, arena.agents), np.float32)
         arena.step(observations, rewards)
         matches = arena.world.matches
         flags = matches["terminated"].copy(), matches["truncated"].copy()
-        return observations, rewards, *flags, self._score()
-
-    def _refuse(self, actions: Array) -> None:
-        count = self.arena.action_count
-        strays = [value for value in actions.ravel().tolist() if value not in range(count)]
-        raise ValueError(
-            f"actions must be integers from 0 to {count - 1} ({', '.join(self.action_names)}), "
-            + (f"got {strays[0]!r}" if strays else f"got an array of {actions.dtype}")
-        )
+        return observations, rewards, *flags, self._info()
 
     def _restart(self, ended: Array, observations: Array) -> None:
         chosen = np.flatnonzero(ended)
@@ -104,9 +87,9 @@ class BatchEnv(ManyMatches):
             options: For the episodes that start now.
             mask: One boolean for each match; by default all restart.
         """
-        self._start(seed, options, None if mask is None else self._mask(mask))
+        self._start(seed, options, None if mask is None else checks.mask(mask, self.num_matches))
         observations = self.arena.observe()
-        return observations, self._score() | {"final_obs": _read_only(observations)}
+        return observations, self._info() | {"final_obs": _read_only(observations)}
 
     def step(self, actions: Any) -> Step:
         """Play one tick, and return observations, rewards, terminated, truncated and info."""

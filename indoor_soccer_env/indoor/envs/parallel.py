@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 from gymnasium.spaces import Box, Discrete
 from pettingzoo import ParallelEnv
 
+from indoor_soccer_env import checks
 from indoor_soccer_env.indoor.arena import Snapshot
 from indoor_soccer_env.indoor.envs.base import METADATA, OneMatch
 from indoor_soccer_env.indoor.opponents import Side
@@ -31,16 +32,11 @@ class NamedAgents(OneMatch):
 
     def observation_space(self, agent: str) -> Box:
         """Return the bounds of an agent's inputs."""
-        return self.observation_spaces[self._known(agent)]
+        return self.observation_spaces[checks.agent(agent, self._no_rewards)]
 
     def action_space(self, agent: str) -> Discrete[Any]:
         """Return an agent's actions."""
-        return self.action_spaces[self._known(agent)]
-
-    def _known(self, agent: str) -> str:
-        if agent not in self._no_rewards:
-            raise KeyError(f"unknown agent {agent!r}; the agents are {', '.join(self._names)}")
-        return agent
+        return self.action_spaces[checks.agent(agent, self._no_rewards)]
 
     def _infos(self) -> Infos:
         return dict(zip(self._names, map(dict.copy, self._scores)))  # noqa: B905
@@ -92,7 +88,8 @@ class ParallelSoccer(NamedAgents, ParallelEnv):  # type: ignore[misc]
         except (KeyError, TypeError, IndexError):
             chosen = []
         if not chosen or len(actions) != len(names):
-            self._refuse(actions)
+            self._require_running()
+            checks.action_for_each(actions, names)
         eventful = self._tick(chosen)
         observations = dict(zip(names, self._observations[0].copy()))  # noqa: B905
         if not eventful:
@@ -106,17 +103,4 @@ class ParallelSoccer(NamedAgents, ParallelEnv):  # type: ignore[misc]
             dict.fromkeys(names, self._terminated),
             dict.fromkeys(names, self._truncated),
             self._infos(),
-        )
-
-    def _refuse(self, actions: Any) -> None:
-        self._require_running()
-        if not isinstance(actions, Mapping):
-            raise TypeError(f"actions must be a dict from agent to action, got {actions!r:.80}")
-        faults = {
-            "missing": [agent for agent in self._names if agent not in actions],
-            "unknown": [agent for agent in actions if agent not in self._names],
-        }
-        raise ValueError(
-            f"step needs one action for each of {', '.join(self._names)}; "
-            + "; ".join(f"{fault}: {agents}" for fault, agents in faults.items() if agents)
         )

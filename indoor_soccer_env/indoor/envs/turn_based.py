@@ -6,6 +6,7 @@ from typing import Any
 
 from pettingzoo import AECEnv
 
+from indoor_soccer_env import checks
 from indoor_soccer_env.indoor.arena import Snapshot
 from indoor_soccer_env.indoor.envs.parallel import NamedAgents
 from indoor_soccer_env.indoor.match import take_turns
@@ -48,7 +49,7 @@ class TurnBasedSoccer(NamedAgents, AECEnv):  # type: ignore[misc]
     def observe(self, agent: str) -> Array:
         """Return an agent's inputs at this moment."""
         self.arena.require_started("observe()")
-        number = self._names.index(self._known(agent))
+        number = self._names.index(checks.agent(agent, self._no_rewards))
         return self.arena.observe_one(number)
 
     def last(self, observe: bool = True) -> Any:

@@ -40,7 +40,10 @@ def test_planted_faults_rank_in_the_top_20_with_their_reasons():
 
 def league(rows=200, seed=0):
     random = np.random.default_rng(seed)
-    counts = {name: random.poisson(mean, rows) for name, mean in [("home_goals", 1.5), ("away_goals", 1), ("fouls", 9)]}
+    counts = {
+        name: random.poisson(mean, rows)
+        for name, mean in [("home_goals", 1.5), ("away_goals", 1), ("fouls", 9)]
+    }
     return pd.DataFrame(counts | {"possession": random.normal(50, 4, rows).round(2)})
 
 
@@ -126,7 +129,9 @@ def test_the_command_replays_the_outlier(tmp_path, monkeypatch):
     game = ["--team-size", "2v1", "--rule", "shot_noise=20", "--max-cycles", 900]
     command("tournament", "chaser@0.2", "--games", 40, *game, "--csv", "m.csv")
 
-    first, again = (json.loads(command("outliers", *file, "--json").stdout) for file in ([], ["m.csv"]))
+    first, again = (
+        json.loads(command("outliers", *file, "--json").stdout) for file in ([], ["m.csv"])
+    )
 
     match = first["outliers"][0]
     assert again["matches"] == first["matches"] == 40

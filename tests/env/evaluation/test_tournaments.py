@@ -55,12 +55,16 @@ def matches_of(*results):
 
 
 def test_ratings_are_the_log_odds_with_one_more_draw():
-    table = cross_table(matches_of(("a", "bro", 1, 0, 7), ("bro", "a", 1, 0, 2), ("b", "a", 3, 0, 50)))
+    table = cross_table(
+        matches_of(("a", "bro", 1, 0, 7), ("bro", "a", 1, 0, 2), ("b", "a", 3, 0, 50))
+    )
 
     found = ratings(table, "bro")["rating"]
 
     first = 400 * math.log10(7.5 / 2.5)
-    assert found.to_dict() == pytest.approx({"b": first + 400 * math.log10(101), "a": first, "bro": 0})
+    assert found.to_dict() == pytest.approx(
+        {"b": first + 400 * math.log10(101), "a": first, "bro": 0}
+    )
 
 
 def test_the_cross_table_has_a_t_interval():
@@ -88,7 +92,10 @@ def test_only_what_changed_is_played_again(tmp_path):
 
     assert [played(linear(1)), played(linear(1)), played(linear(2))] == [6, 0, 6]
     assert [played(linear(1), games=10), played(linear(1), seed=1)] == [4, 6]
-    assert [played(linear(1), rules={"friction": 0.004}), played(soccer.Greedy(linear(1)))] == [6, 6]
+    assert [played(linear(1), rules={"friction": 0.004}), played(soccer.Greedy(linear(1)))] == [
+        6,
+        6,
+    ]
     visiting = Visiting(soccer.Chaser())
     assert [played(visiting), played(visiting)] == [6, 6]
     visiting.fingerprint = "1"
@@ -119,7 +126,9 @@ def test_cores_and_dask_give_the_same_matches_even_if_a_worker_is_killed(folder)
     assert run("--cores", 2, out="two").equals(alone)
     assert not (folder / "die").exists()
 
-    cluster = LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
+    cluster = LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+    )
     with cluster:
         (folder / "die").touch()
         assert run("--scheduler", cluster.scheduler_address, out="dask").equals(alone)
@@ -199,7 +208,9 @@ def test_the_example_grid_reads():
 def test_a_faulty_grid_names_the_cause(text, message, folder):
     (folder / "grid.toml").write_text(text)
 
-    assert message in command("tournament", "chaser", "idle", "--config", "grid.toml", code=2).output
+    assert (
+        message in command("tournament", "chaser", "idle", "--config", "grid.toml", code=2).output
+    )
 
 
 def test_other_files_are_not_taken_for_a_store(folder):
@@ -217,7 +228,11 @@ def test_other_files_are_not_taken_for_a_store(folder):
 
 def test_a_store_of_format_1_still_opens(tmp_path):
     with Store(shutil.copy(DATA / "format-1" / "results.db", tmp_path)) as store:
-        assert store.matches()["home"].value_counts().to_dict() == {"candidate": 5, "baseline": 5, "bro": 10}
+        assert store.matches()["home"].value_counts().to_dict() == {
+            "candidate": 5,
+            "baseline": 5,
+            "bro": 10,
+        }
         assert store.history()["commit"].tolist() == ["first"]
 
 

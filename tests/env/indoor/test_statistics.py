@@ -63,7 +63,9 @@ def test_statistics_leave_the_game_alone_and_agree_with_its_replay(variant):
     assert results.goal_times[17] == tuple([t for t, by in game.goals if by == s] for s in (0, 1))
     assert found["home_running"] == pytest.approx(runs.mean())
     assert found["home_least_running"] == pytest.approx(runs.mean(axis=0).min())
-    assert found["home_late_running"] == pytest.approx(runs[300:].sum(axis=0).mean() / max(1, len(game) - 300))
+    assert found["home_late_running"] == pytest.approx(
+        runs[300:].sum(axis=0).mean() / max(1, len(game) - 300)
+    )
     assert found["away_territory"] == pytest.approx(np.mean(game.ball[1:, 0] < 0))
 
 

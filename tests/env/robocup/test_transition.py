@@ -19,7 +19,9 @@ def test_the_trigonometry_is_as_close_as_it_says():
     assert direction_of(0.0, 0.0) == direction_of(-0.0, -0.0) == 0
 
 
-@pytest.mark.parametrize("name", ["one_step_v16", "one_step_v19", "catch_v16", "catch_v19", "goal_posts_v19"])
+@pytest.mark.parametrize(
+    "name", ["one_step_v16", "one_step_v19", "catch_v16", "catch_v19", "goal_posts_v19"]
+)
 def test_noise_free_cycles_match_the_server(name):
     table, server = recording(name), int(name[-2:])
     states, commands = inputs_of(table)
@@ -27,7 +29,9 @@ def test_noise_free_cycles_match_the_server(name):
     if tackles.any():
         commands["kind"][tackles & (table["success"] == 0)] = Command.NONE
 
-    tries = np.array([agrees(robocup.transition(states, commands, server, seed=n), table) for n in range(300)])
+    tries = np.array(
+        [agrees(robocup.transition(states, commands, server, seed=n), table) for n in range(300)]
+    )
 
     assert tries[:, ~tackles].all()
     assert tries.any(axis=0).all()  # A tackle that succeeded did so by chance.
@@ -38,7 +42,9 @@ def test_tackles_succeed_as_often_as_on_the_server():
     states, commands = inputs_of(table)
     missed = robocup.transition(states, np.zeros_like(commands))
 
-    chances = np.mean([robocup.transition(states, commands, seed=n) != missed for n in range(200)], 0)
+    chances = np.mean(
+        [robocup.transition(states, commands, seed=n) != missed for n in range(200)], 0
+    )
 
     spread = np.sqrt(np.sum(chances * (1 - chances)))
     assert abs(chances.sum() - table["success"][abs(table["dir"]) < 180].sum()) < 3 * spread
@@ -46,7 +52,10 @@ def test_tackles_succeed_as_often_as_on_the_server():
 
 def test_two_players_collide_and_kick_together_as_on_the_server():
     table = recording("two_players_v19")
-    states, commands = (np.stack(pair, 1) for pair in zip(inputs_of(table, "a_"), inputs_of(table, "b_"), strict=True))
+    states, commands = (
+        np.stack(pair, 1)
+        for pair in zip(inputs_of(table, "a_"), inputs_of(table, "b_"), strict=True)
+    )
 
     after = robocup.joint_transition(states, commands)
 
@@ -95,7 +104,10 @@ def test_expand_and_a_pitch_of_one_are_transition(noise):
 
 
 def test_a_backward_dash_went_away_with_server_17():
-    state, command = robocup.fresh_states(()), np.array((Command.DASH, -np.inf, 0, 0, 0), robocup.COMMAND)
+    state, command = (
+        robocup.fresh_states(()),
+        np.array((Command.DASH, -np.inf, 0, 0, 0), robocup.COMMAND),
+    )
     state["ball_x"] = 9
 
     old, new = (robocup.transition(state, command, server) for server in (16, 17))

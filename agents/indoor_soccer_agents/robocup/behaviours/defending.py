@@ -1,0 +1,44 @@
+"""Winning the ball back."""
+
+from indoor_soccer_agents.robocup.behaviours.formation import home_spot, take_position
+from indoor_soccer_agents.robocup.world import OPPONENTS
+from indoor_soccer_env.jit import Record, kernel, routine
+from indoor_soccer_env.robocup import parameters as p
+from indoor_soccer_env.robocup.aiming import bearing, order
+from indoor_soccer_env.robocup.commands import tackle_risk
+from indoor_soccer_env.robocup.geometry import clamp, length, wrap
+
+_ZONE = 8.0
+
+
+@kernel
+def is_contested(world: Record) -> bool:
+    """Tell whether an opponent has the ball, or gets it before this player can kick."""
+    theirs = world.reach[world.first_opponent]
+    return bool(theirs == 0 or (theirs == 1 and world.reach[world.number] > 1))
+
+
+@routine
+def tackle(world: Record, command: Record, risk: float) -> bool:
+    """Tackle the ball away from the own goal, if the chance of failing is under ``risk``."""
+    if world.ball_age > 1 or tackle_risk(world, world) >= risk:
+        return False
+    away = bearing(world, p.HALF_LENGTH, 0.0)
+    if world.ball_x < -25:
+        away = wrap(bearing(world, -p.HALF_LENGTH - 5, 0.0) + 180)
+    order(command, p.TACKLE, 0.0, clamp(away, 80.0))
+    return True
+
+
+@routine
+def mark(world: Record, command: Record) -> None:
+    """Stand on the goal's side of the nearest opponent in the player's zone, or else keep shape."""
+    x, y = home_spot(world)
+    marked, least = -1, _ZONE
+    for slot in range(OPPONENTS + 1, OPPONENTS + world.opponents):
+        gap = length(world.x[slot] - x, world.y[slot] - y)
+        if gap < least and world.age[slot] < 10:
+            marked, least = slot, gap
+    if marked >= 0 and x < 0:
+        x, y = min(x + 3, world.x[marked] - 1.5), 0.93 * world.y[marked]
+    take_position(world, command, x, y)

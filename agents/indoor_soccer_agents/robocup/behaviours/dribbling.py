@@ -1,0 +1,38 @@
+"""Running with the ball."""
+
+from indoor_soccer_agents.robocup.behaviours.passing import ANY, worth_of
+from indoor_soccer_agents.robocup.world import room_at
+from indoor_soccer_env.jit import Record, routine
+from indoor_soccer_env.robocup import parameters as p
+from indoor_soccer_env.robocup.aiming import kick_to
+from indoor_soccer_env.robocup.geometry import direction_of, unit, wrap
+
+_STRIDE, _ROOM = 4.0, 3.5
+
+
+@routine
+def open_course(world: Record) -> tuple[float, float]:
+    """Return the best direction with room to run in, and its worth."""
+    to_goal = direction_of(p.HALF_LENGTH - 3 - world.player_x, -0.6 * world.player_y)
+    best, most = 0.0, ANY
+    for step in range(-4, 6):
+        # The last is straight on, which needs no turn.
+        angle = wrap(to_goal + 25.0 * step) if step < 5 else world.body
+        x, y = unit(angle)
+        x, y = world.player_x + _STRIDE * x, world.player_y + _STRIDE * y
+        room = room_at(world, x, y)
+        if room > _ROOM and abs(x) < p.HALF_LENGTH - 2 and abs(y) < p.HALF_WIDTH - 2:
+            worth = worth_of(x, y) + min(room, 7.0) + 1.0 * (step == 5)
+            if worth > most:
+                best, most = angle, worth
+    return best, most
+
+
+@routine
+def dribble(world: Record, command: Record, direction: float) -> None:
+    """Carry the ball in a direction: with the learned policy, or by pushing it and running."""
+    if world.learned_dribble:
+        world.dribbling, command.direction = True, direction
+    else:
+        x, y = unit(direction)
+        kick_to(world, world, command, 0.8 * x, 0.8 * y)

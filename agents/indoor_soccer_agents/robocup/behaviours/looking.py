@@ -1,0 +1,44 @@
+"""Where to turn the head, when a player sees only its view cone."""
+
+from indoor_soccer_agents.robocup.world import can_kick, is_goalie
+from indoor_soccer_env.jit import Record, kernel, routine
+from indoor_soccer_env.robocup import parameters as p
+from indoor_soccer_env.robocup.aiming import bearing, turn_by
+from indoor_soccer_env.robocup.commands import inertia
+from indoor_soccer_env.robocup.geometry import clamp, wrap
+
+_SWEEP = (0.0, 55.0, 0.0, -55.0)
+
+
+@kernel
+def has_lost_ball(world: Record) -> bool:
+    """Tell whether the ball has been out of sight for too long to act on."""
+    return bool(world.ball_age > 12)
+
+
+@routine
+def search_ball(world: Record, command: Record) -> None:
+    """Turn on the spot, one narrow view at a time."""
+    turn_by(world, command, 55.0)
+    command["view"] = p.NARROW
+
+
+@routine
+def look(world: Record, command: Record) -> None:
+    """Watch a ball that is about to arrive, scan ahead with it, and otherwise glance around it."""
+    turned = (
+        command.direction / inertia(world.player_vx, world.player_vy) * (command.kind == p.TURN)
+    )
+    x, y = (
+        world.ball_x + world.ball_vx - world.player_vx,
+        world.ball_y + world.ball_vy - world.player_vy,
+    )
+    angle, command["view"] = bearing(world, x, y), p.NARROW
+    is_threatened = is_goalie(world, world.number) and world.ball_x < -25
+    if can_kick(world) and world.mode != p.PLAY_ON:
+        angle = bearing(world, 0.4 * world.ball_x + 15, 0.0) + 55.0 * (world.cycle % 5 - 2)
+    elif can_kick(world) and (world.cycle & 1 or command.kind != p.DASH):
+        angle = bearing(world, p.HALF_LENGTH, 0.0) + _SWEEP[world.cycle // 2 % 4]
+    elif world.reach[world.number] > 3 and not is_threatened:
+        angle, command["view"] = angle + (45.0 if world.cycle & 2 else -45.0), p.NORMAL
+    command.neck_turn = clamp(wrap(angle - turned), p.MAX_NECK_ANGLE) - world.neck

@@ -1,0 +1,72 @@
+"""Finding a teammate to play the ball to."""
+
+from indoor_soccer_agents.robocup.behaviours.kicking import possible_speed, strike
+from indoor_soccer_agents.robocup.world import NEVER, OPPONENTS, Flight, after, cycles_to, is_goalie
+from indoor_soccer_env.jit import Record, kernel, routine
+from indoor_soccer_env.robocup import parameters as p
+from indoor_soccer_env.robocup.aiming import kick_strength
+from indoor_soccer_env.robocup.geometry import length
+
+_KINDS = ((0.0, 1.4), (3.0, 1.1), (7.0, 0.7), (13.0, 0.5))
+"""The metres ahead of the receiver, and the ball's speed there."""
+_LONGEST, _EASE, _EASE_WORTH = 28, 5, 1.5
+ANY = -1e9
+
+
+@kernel
+def worth_of(x: float, y: float) -> float:
+    """Return how good it is to have the ball at a point, in metres."""
+    way = length(p.HALF_LENGTH - x, 0.8 * y)
+    return -way + max(0.0, 22.0 - way)
+
+
+@kernel
+def can_receive(world: Record, mate: int) -> bool:
+    """Tell whether a teammate is onside, near enough, and was seen lately."""
+    way = length(world.x[mate] - world.ball_x, world.y[mate] - world.ball_y)
+    is_onside = world.x[mate] < world.offside_x or p.KICK_IN <= world.mode <= p.GOAL_KICK
+    is_other = mate != world.number and not is_goalie(world, mate)
+    return bool(is_other and is_onside and 3 < way < 35 and world.age[mate] < 8)
+
+
+@routine
+def pass_worth(world: Record, mate: int, flight: Flight, to_beat: float) -> float:
+    """Return the worth of where a teammate gets a ball, plus its time to spare there."""
+    cycles = cycles_to(world, mate, flight, _LONGEST)
+    x, y = after(flight, cycles)
+    worth, spare = worth_of(x, y), _EASE
+    is_out = abs(x) > p.HALF_LENGTH - 2 or abs(y) > p.HALF_WIDTH - 2
+    if is_out or cycles == _LONGEST or (world.mode == p.GOAL_KICK and x < 1 - p.PENALTY_X):
+        return ANY
+    for slot in range(OPPONENTS, OPPONENTS + world.opponents):
+        if spare < 1 or worth + _EASE_WORTH * spare <= to_beat:
+            return ANY
+        if world.age[slot] < NEVER:
+            spare = cycles_to(world, slot, flight, cycles + spare) - cycles
+    return worth + _EASE_WORTH * spare if spare >= 1 else ANY
+
+
+@routine
+def pass_ball(world: Record, command: Record, to_beat: float) -> bool:
+    """Play the best pass that no opponent can cut out, if it is worth more than ``to_beat``."""
+    best_x, best_y, best_speed, strength = 0.0, 0.0, 0.0, kick_strength(world, world)
+    for mate in range(world.team_size if world.passing else 0):
+        if not can_receive(world, mate):
+            continue
+        run_x, run_y = p.HALF_LENGTH - 4 - world.x[mate], -0.4 * world.y[mate]
+        run = length(run_x, run_y) + 1e-9
+        for lead, arrival in _KINDS:
+            x, y = world.x[mate] + lead * run_x / run, world.y[mate] + lead * run_y / run
+            if worth_of(x, y) + _EASE_WORTH * _EASE + 2 <= to_beat:
+                continue
+            way = length(x - world.ball_x, y - world.ball_y) + 1e-9
+            ux, uy = (x - world.ball_x) / way, (y - world.ball_y) / way
+            speed = min(arrival + (1 - p.BALL_DECAY) * way, possible_speed(world, strength, ux, uy))
+            worth = pass_worth(
+                world, mate, (world.ball_x, world.ball_y, speed * ux, speed * uy), to_beat
+            )
+            if worth > to_beat and speed > 0.8:
+                best_x, best_y, best_speed, to_beat = x, y, speed, worth
+    if best_speed:
+        strike(world, command, best_x, best_y, best_speed)
+    return best_speed > 0

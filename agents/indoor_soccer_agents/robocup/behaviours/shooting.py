@@ -1,0 +1,50 @@
+"""Shooting at goal."""
+
+from indoor_soccer_agents.robocup.behaviours.kicking import possible_speed, strike
+from indoor_soccer_agents.robocup.world import NEVER, OPPONENTS, Flight, after, shortfall
+from indoor_soccer_env.jit import Record, kernel, routine
+from indoor_soccer_env.robocup import parameters as p
+from indoor_soccer_env.robocup.aiming import kick_strength
+from indoor_soccer_env.robocup.geometry import length
+
+_RANGE, _WIDEST_AIM, _SLOWEST, _RISK = 24.0, 6.2, 14, 0.9
+
+
+@kernel
+def is_in_range(world: Record) -> bool:
+    """Tell whether a shot is worth a thought."""
+    return length(p.HALF_LENGTH - world.ball_x, world.ball_y) < _RANGE
+
+
+@routine
+def shot_margin(world: Record, flight: Flight) -> float:
+    """Return the metres by which the best-placed opponent misses a shot."""
+    least = 3.0
+    for cycles in range(1, _SLOWEST):
+        if after(flight, cycles)[0] > p.HALF_LENGTH:
+            return least
+        for slot in range(OPPONENTS, OPPONENTS + world.opponents):
+            if world.age[slot] < NEVER or slot == OPPONENTS:
+                # It sees the shot a cycle late, but the goalie's hands reach further.
+                slack = 0.2 if slot == OPPONENTS else 0.5
+                least = min(least, shortfall(world, slot, flight, cycles) + slack)
+    return -10.0
+
+
+@routine
+def shoot(world: Record, command: Record) -> bool:
+    """Shoot at the least guarded part of the goal, if that has a fair chance."""
+    if not is_in_range(world):
+        return False
+    best, most, strength = 0.0, -_RISK, kick_strength(world, world)
+    for step in range(-4, 5):
+        aim = _WIDEST_AIM * step / 4
+        x, y = p.HALF_LENGTH - world.ball_x, aim - world.ball_y
+        x, y = x / length(x, y), y / length(x, y)
+        speed = possible_speed(world, strength, x, y)
+        margin = shot_margin(world, (world.ball_x, world.ball_y, speed * x, speed * y))
+        if margin - 0.02 * abs(aim) > most:
+            best, most = aim, margin - 0.02 * abs(aim)
+    if most > -_RISK:
+        strike(world, command, p.HALF_LENGTH, best, p.BALL_SPEED_MAX)
+    return most > -_RISK

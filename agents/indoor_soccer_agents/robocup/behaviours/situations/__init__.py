@@ -1,0 +1,1 @@
+"""Standard situations: one module for each kind, with its conditions by name."""

@@ -1,0 +1,29 @@
+"""Which standard situation it is."""
+
+from indoor_soccer_agents.robocup.behaviours.situations.corner_kick import corner_kick
+from indoor_soccer_agents.robocup.behaviours.situations.free_kick import free_kick
+from indoor_soccer_agents.robocup.behaviours.situations.goal_kick import goal_kick
+from indoor_soccer_agents.robocup.behaviours.situations.kick_in import kick_in
+from indoor_soccer_agents.robocup.behaviours.situations.kick_off import kick_off
+from indoor_soccer_agents.robocup.behaviours.situations.taking import plain_restart, stand_by
+from indoor_soccer_env.jit import Record, routine
+from indoor_soccer_env.robocup import parameters as p
+
+
+@routine
+def standard_situation(world: Record, command: Record) -> None:
+    """Play the restart that the referee has called."""
+    if not world.set_pieces:
+        plain_restart(world, command)
+    elif world.our_restart < 0:
+        stand_by(world, command)
+    elif world.mode == p.KICK_OFF:
+        kick_off(world, command)
+    elif world.mode == p.KICK_IN:
+        kick_in(world, command)
+    elif world.mode == p.CORNER_KICK:
+        corner_kick(world, command)
+    elif world.mode in (p.GOAL_KICK, p.GOALIE_HOLDS):
+        goal_kick(world, command)
+    else:
+        free_kick(world, command)

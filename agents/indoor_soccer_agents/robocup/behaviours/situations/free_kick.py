@@ -1,0 +1,31 @@
+"""Our free kick."""
+
+from indoor_soccer_agents.robocup.behaviours.shooting import shoot
+from indoor_soccer_agents.robocup.behaviours.situations.taking import (
+    is_taker,
+    stand_by,
+    take,
+    walk_up,
+)
+from indoor_soccer_agents.robocup.behaviours.supporting import support
+from indoor_soccer_agents.robocup.world import is_goalie
+from indoor_soccer_env.jit import Record, kernel, routine
+from indoor_soccer_env.robocup import parameters as p
+
+
+@kernel
+def may_score_directly(world: Record) -> bool:
+    """Tell whether a goal would count without a second player's touch."""
+    return bool(world.mode == p.FREE_KICK)
+
+
+@routine
+def free_kick(world: Record, command: Record) -> None:
+    """The taker shoots if it can, and otherwise passes to one of those who get free."""
+    if is_taker(world):
+        if not (walk_up(world, command) or (may_score_directly(world) and shoot(world, command))):
+            take(world, command, 18)
+    elif is_goalie(world, world.number):
+        stand_by(world, command)
+    else:
+        support(world, command)

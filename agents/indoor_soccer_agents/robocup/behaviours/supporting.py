@@ -1,0 +1,33 @@
+"""Offering oneself for a pass."""
+
+from indoor_soccer_agents.robocup.behaviours.formation import home_spot, is_defender, take_position
+from indoor_soccer_agents.robocup.world import room_at
+from indoor_soccer_env.jit import Record, routine
+from indoor_soccer_env.robocup import parameters as p
+from indoor_soccer_env.robocup.geometry import clamp, length
+
+_SHIFTS = ((0.0, 0.0), (0.0, -5.0), (0.0, 5.0), (-5.0, 0.0), (4.0, 0.0))
+
+
+@routine
+def offer_near(world: Record, command: Record, x: float, y: float) -> None:
+    """Go to a free place near a point, with an open way for the ball."""
+    best_x, best_y, most = x, y, -1e9
+    for dx, dy in _SHIFTS:
+        to_x, to_y = min(x + dx, world.offside_x - 1.2), clamp(y + dy, p.HALF_WIDTH - 2)
+        lane = room_at(world, (2 * to_x + world.play_x) / 3, (2 * to_y + world.play_y) / 3)
+        score = min(room_at(world, to_x, to_y), 7.0) + min(lane, 4.0) - 0.1 * length(dx, dy)
+        score -= 0.2 * length(to_x - world.player_x, to_y - world.player_y)
+        if score > most:
+            best_x, best_y, most = to_x, to_y, score
+    take_position(world, command, best_x, best_y)
+
+
+@routine
+def support(world: Record, command: Record) -> None:
+    """Get free near the place in the formation, if the ball is within a pass of it."""
+    x, y = home_spot(world)
+    if is_defender(world) or length(x - world.play_x, y - world.play_y) > 28:
+        take_position(world, command, x, y)
+    else:
+        offer_near(world, command, x, y)

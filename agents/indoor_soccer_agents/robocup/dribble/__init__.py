@@ -1,0 +1,1 @@
+"""Dribbling: fitted value iteration, its policies, and a hand-coded baseline."""

@@ -1,0 +1,132 @@
+"""Policies for ``RoboCupDribble-v0``, and their test."""
+
+from typing import Any, NamedTuple, Self
+
+import gymnasium
+import numpy as np
+
+from indoor_soccer_agents.perceptron import Layers, Perceptron, stored_layers
+from indoor_soccer_agents.robocup.dribble.search import INPUTS, new_search, sweep
+from indoor_soccer_env import checks, rng
+from indoor_soccer_env.archive import write_archive
+from indoor_soccer_env.files import StrPath
+from indoor_soccer_env.jit import Array, run
+from indoor_soccer_env.robocup.envs.dribble import NAME
+from indoor_soccer_env.threads import cores, share
+
+_SLICE = 128
+
+
+class DribblePolicy:
+    """SB3's ``predict``, for a subclass that chooses actions for rows of inputs."""
+
+    def choose(self, rows: Array) -> Array:
+        """Return an action for each row."""
+        raise NotImplementedError
+
+    def predict(
+        self,
+        observation: Any,
+        state: Any = None,
+        episode_start: Any = None,
+        deterministic: bool = True,
+    ) -> tuple[Any, None]:
+        """Return the action for one observation, or for an array of them. It never samples."""
+        inputs = np.array(observation, np.float32, order="C")
+        if inputs.shape[-1:] != (INPUTS,):
+            raise ValueError(
+                f"a dribbler reads the {INPUTS} inputs of {NAME}, "
+                f"got observations of shape {inputs.shape}"
+            )
+        if not np.isfinite(inputs).all():
+            raise ValueError("observations must be finite, got NaN or infinity")
+        return self.choose(inputs.reshape(-1, INPUTS)).reshape(inputs.shape[:-1]), None
+
+
+class Dribbler(DribblePolicy):
+    """Tries every action in the model, and takes the best by reward plus γV. It needs no torch.
+
+    Args:
+        layers: Of the value network V.
+        discount: γ.
+        margin: The metres by which a successor must have the ball inside kicking range.
+        mirror: Whether V sees every state as if the ball were on the right.
+        run_on: A successor is followed for up to so many full dashes before V judges it.
+    """
+
+    kind = "dribbler"
+    command: str | None = None
+    """The command line that made it, if one did."""
+    threads: int | None = None
+    """The most that share a large batch; all cores by default."""
+
+    def __init__(
+        self, layers: Layers, discount: float, margin: float, mirror: bool, run_on: int
+    ) -> None:
+        self.perceptron = Perceptron(layers)
+        if (self.perceptron.inputs, self.perceptron.outputs) != (INPUTS, 1):
+            raise ValueError(f"a value network needs {INPUTS} inputs and 1 output")
+        self.search = {
+            "discount": checks.number("discount", discount, 0, 1),
+            "margin": checks.number("margin", margin, 0, 0.5),
+            "mirror": checks.flag("mirror", mirror),
+            "run_on": checks.whole("run_on", run_on, 0, 100),
+        }
+        own = np.array(list(self.search.values()), np.float32)
+        self.parameters = np.concatenate([own, self.perceptron.packed])
+
+    def backups(self, rows: Array) -> tuple[Array, Array]:
+        """Return each row's best action, and its reward plus γV."""
+        actions, values = np.empty(len(rows), np.int64), np.empty(len(rows))
+        threads = 1 if len(rows) <= _SLICE else self.threads or cores()
+        searches = [new_search(self.perceptron.scratch_size) for _ in range(threads)]
+
+        def job(thread: int, start: int, stop: int) -> None:
+            part = slice(start, stop)
+            run(sweep, self.parameters, searches[thread], rows[part], actions[part], values[part])
+
+        share(job, len(rows), _SLICE, threads)
+        return actions, values
+
+    def choose(self, rows: Array) -> Array:
+        """Return an action for each row."""
+        return self.backups(rows)[0]
+
+    def save(self, path: StrPath) -> None:
+        """Write the policy to exactly this path, without pickle."""
+        header, arrays = self.perceptron.contents()
+        header |= {"environment": NAME, "command": self.command, "search": self.search}
+        write_archive(path, self.kind, header, arrays)
+
+    @classmethod
+    def from_archive(cls, header: dict[str, Any], arrays: dict[str, Array]) -> Self:
+        """Check and rebuild what ``save`` wrote."""
+        dribbler = cls(stored_layers(header, arrays), **header["search"])
+        dribbler.command = header["command"]
+        return dribbler
+
+
+class DribbleScore(NamedTuple):
+    """How a policy did."""
+
+    distance: float
+    """The mean, in metres."""
+    lost: float
+    """The share of episodes in which it lost the ball."""
+
+
+def score_dribbler(
+    policy: Any, episodes: int = 1000, noise: bool = False, seed: int = 0
+) -> DribbleScore:
+    """Test anything with ``predict``, on episodes whose seeds are hashed from one."""
+    env: Any = gymnasium.make_vec(NAME, checks.whole("episodes", episodes, 1), noise=noise)
+    observations, _ = env.reset(seed=rng.game_seeds(checks.whole("seed", seed, 0), episodes))
+    distance, lost = np.zeros(episodes), np.zeros(episodes, bool)
+    running, actions = ~lost, np.zeros(episodes, np.int64)
+    while running.any():
+        actions[running] = policy.predict(observations[running], deterministic=True)[0]
+        observations, rewards, terminated, truncated, _ = env.step(actions)
+        distance += rewards * running
+        lost |= terminated & running
+        running &= ~(terminated | truncated)
+    return DribbleScore(float(distance.mean()), float(lost.mean()))

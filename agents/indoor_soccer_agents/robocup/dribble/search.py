@@ -1,0 +1,119 @@
+"""Choosing a dribbling action by looking ahead through the model."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from indoor_soccer_agents.perceptron import forward
+from indoor_soccer_env.jit import Array, Record, as_int, kernel, routine
+from indoor_soccer_env.robocup.commands import Chance, to_ball
+from indoor_soccer_env.robocup.dribbling import ACTIONS, SERVER, has_ball, inputs_of, pose
+from indoor_soccer_env.robocup.geometry import length, unit, wrap
+from indoor_soccer_env.robocup.state import STATE
+from indoor_soccer_env.robocup.transitions import advance, expand_one
+
+BLOCK = 64
+"""Successors that the network values at a time."""
+DISCOUNT, MARGIN, MIRROR, RUN_ON, NETWORK = range(5)
+"""The places in a dribbler's parameters."""
+INPUTS = 7
+_FACING = 30.0
+_COUNT = len(ACTIONS)
+PLACES = _COUNT + 2
+_STILL = np.uint64(0)
+
+
+class Search(NamedTuple):
+    """Scratch space for one thread."""
+
+    states: Array  # Each action's successor, then the state itself and one for running on
+    notes: Array  # (3, BLOCK): the action, the reward on the way and the discount at its end
+    inputs: Array  # (INPUTS, BLOCK)
+    scratch: Array
+
+
+def new_search(scratch_size: int = 0) -> Search:
+    """Allocate scratch space, for a perceptron that needs so many rows."""
+    inputs, scratch = (np.zeros((rows, BLOCK), np.float32) for rows in (INPUTS, scratch_size))
+    return Search(np.zeros(PLACES, STATE), np.zeros((3, BLOCK)), inputs, scratch)
+
+
+@kernel
+def spread(search: Search, inputs: Array) -> float:
+    """Fill in the noise-free successors of the state with these inputs, and give the target."""
+    target = pose(search.states[_COUNT], inputs)
+    expand_one(search.states[_COUNT], ACTIONS, search.states, as_int(SERVER), _STILL)
+    return target
+
+
+@kernel
+def least_risky(search: Search) -> int:
+    """Return the action that leaves the ball nearest."""
+    best, least = 0, np.inf
+    for action in range(_COUNT):
+        x, y = to_ball(search.states[action], search.states[action])
+        if length(x, y) < least:
+            best, least = action, length(x, y)
+    return best
+
+
+@routine
+def dash_on(search: Search, action: int, margin: float) -> bool:
+    """Follow an action with one more full dash, unless that loses the ball or runs into it."""
+    search.states[_COUNT + 1] = search.states[action]
+    trial, speed = search.states[_COUNT + 1], search.states[action].ball_vx
+    advance(trial, ACTIONS[0], (0.0, 0.0), as_int(SERVER), Chance(False, _STILL, as_int(0)))
+    if trial.ball_vx * speed < 0 or trial.player_vx < 0 or not has_ball(trial, margin):
+        return False
+    search.states[action] = trial
+    return True
+
+
+@kernel
+def note_inputs(state: Record, target: float, mirror: bool, inputs: Array, column: int) -> None:
+    """Write a state's inputs as a column; if ``mirror``, as if the ball were on the right."""
+    x, y, ball_vx, ball_vy, vx, vy, angle = inputs_of(state, target)
+    side, out = math.copysign(1.0, y) if mirror else 1.0, inputs[:, column]
+    out[0], out[2], out[4] = x, ball_vx, vx
+    out[1], out[3], out[5], out[6] = side * y, side * ball_vy, side * vy, side * angle
+
+
+@routine
+def best_action(parameters: Array, search: Search, inputs: Any) -> tuple[int, float]:
+    """Return the action with the highest reward plus γV, and that sum.
+
+    A successor without the ball is worth nothing, so the network never sees it.
+    """
+    discount, margin = np.float64(parameters[DISCOUNT]), np.float64(parameters[MARGIN])
+    target, notes = spread(search, inputs), search.notes
+    (x, y), run_on, mirror = unit(target), int(parameters[RUN_ON]), parameters[MIRROR] > 0
+    best, highest, count = -1, -np.inf, 0
+    for action in range(_COUNT):
+        state = search.states[action]
+        if has_ball(state, margin):
+            reached = state.player_x * x + state.player_y * y
+            reward, weight = reached, discount
+            for _ in range(run_on if run_on and abs(wrap(target - state.body)) < _FACING else 0):
+                if not dash_on(search, action, margin):
+                    break
+                before, reached = reached, state.player_x * x + state.player_y * y
+                reward, weight = reward + weight * (reached - before), weight * discount
+            notes[0, count], notes[1, count], notes[2, count] = action, reward, weight
+            note_inputs(state, target, mirror, search.inputs, count)
+            count += 1
+        if count == BLOCK or action == _COUNT - 1:
+            values, _rows = forward(parameters[NETWORK:], search.inputs, search.scratch, count)
+            for column in range(count):
+                worth = notes[1, column] + notes[2, column] * values[0, column]
+                if worth > highest:
+                    best, highest = int(notes[0, column]), worth
+            count = 0
+    return (best, highest) if best >= 0 else (least_risky(search), 0.0)
+
+
+@kernel
+def sweep(parameters: Array, search: Search, inputs: Array, actions: Array, values: Array) -> None:
+    """Write each row's best action and its value: one Bellman backup."""
+    for row in range(len(inputs)):
+        actions[row], values[row] = best_action(parameters, search, inputs[row])

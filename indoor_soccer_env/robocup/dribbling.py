@@ -1,0 +1,134 @@
+"""The dribble task of section 2.2 of the 2023 paper: its actions, inputs and episodes."""
+
+import itertools
+import math
+from typing import Any
+
+import numpy as np
+
+from indoor_soccer_env import rng
+from indoor_soccer_env.jit import Array, Record, as_int, kernel, record
+from indoor_soccer_env.robocup import parameters as p
+from indoor_soccer_env.robocup.commands import Chance, stance_for, to_ball
+from indoor_soccer_env.robocup.geometry import rotate, unit, wrap
+from indoor_soccer_env.robocup.state import BALL, COMMAND, FITNESS, MOTION, START_SLOTS, refresh
+from indoor_soccer_env.robocup.transitions import advance
+
+CYCLES, SERVER = 100, 19
+INPUT_NAMES = (
+    "ball_ahead",
+    "ball_right",
+    "ball_speed_ahead",
+    "ball_speed_right",
+    "speed_ahead",
+    "speed_right",
+    "target_angle",
+)
+"""In the frame of the body, in metres, cycles and radians."""
+
+EPISODE = record(
+    [
+        *((name, "f8") for name in (*MOTION, *BALL, *FITNESS, "target", "distance", "drift")),
+        *(("stream", "u8"), ("tick", "i8"), ("terminated", "?"), ("truncated", "?")),
+    ]
+)
+"""The pitch has no end and no posts: the player is put back on the origin after each cycle."""
+
+
+def _actions() -> Array:
+    """The paper gives only the total. Kicks need most: a long run turns on half a degree."""
+
+    def both_ways(*angles: float) -> list[float]:
+        return [sign * angle for angle in angles for sign in (1, -1)]
+
+    dashes = [(100, angle) for angle in (0, *both_ways(2, 5, 10, 20, 45, 90))]
+    dashes += [(power, 0) for power in (90, 70, 40)]
+    turns = both_ways(1, 2, 4, 6, *range(9, 181, 9))
+    fine = itertools.product(range(18, 65, 2), (0, *both_ways(0.6, 1.3, 2.1, 3, 4.2, 5.8)))
+    wide = both_ways(8, 11, 15, 21, 30, 42, 57, 75, 95, 115, 137, 159)
+    coarse = itertools.product((8, 16, 24, 32, 39, 46, 55, 70), (180, *wide))
+    kinds = {p.DASH: dashes, p.TURN: [(0, turn) for turn in turns], p.KICK: [*fine, *coarse]}
+    return np.array([(kind, *one, 0, 0) for kind, some in kinds.items() for one in some], COMMAND)
+
+
+ACTIONS = _actions()
+"""16 dashes, of which the first is straight ahead at full power, 48 turns and 512 kicks."""
+
+
+@kernel
+def inputs_of(state: Record, target: float) -> tuple[float, ...]:
+    """Return the seven inputs, for a target direction in degrees."""
+    cosine, sine = unit(state.body)
+    x, y = to_ball(state, state)
+    return (
+        rotate(x, y, cosine, -sine)
+        + rotate(state.ball_vx, state.ball_vy, cosine, -sine)
+        + rotate(state.player_vx, state.player_vy, cosine, -sine)
+        + (wrap(target - state.body) * (math.pi / 180),)
+    )
+
+
+@kernel
+def pose(state: Record, inputs: Any) -> float:
+    """Put a fresh player on the origin, facing +x, so that it has these inputs; give the target."""
+    state.player_x, state.player_y, state.body = 0.0, 0.0, 0.0
+    state.ball_x, state.ball_y, state.ball_vx, state.ball_vy = (
+        inputs[0],
+        inputs[1],
+        inputs[2],
+        inputs[3],
+    )
+    state.player_vx, state.player_vy = inputs[4], inputs[5]
+    refresh(state)
+    return float(np.float64(inputs[6]) * (180 / math.pi))
+
+
+@kernel
+def has_ball(state: Record, margin: float) -> bool:
+    """Tell whether the ball is within kicking range, with so much to spare."""
+    x, y = to_ball(state, state)
+    return x * x + y * y <= (p.KICKABLE - margin) ** 2
+
+
+@kernel
+def restart(episodes: Array, chosen: Array) -> None:
+    """Start the chosen episodes: at rest, with the ball spread evenly over the kicking range."""
+    for index in chosen:
+        episode = episodes[index]
+        share, turn = rng.fractions(episode.stream, START_SLOTS)
+        reach = math.sqrt(p.TOUCHING**2 + share * (p.KICKABLE**2 - p.TOUCHING**2))
+        x, y = unit(360.0 * turn)
+        pose(episode, (reach * x, reach * y, 0.0, 0.0, 0.0, 0.0, 0.0))
+        episode.target = 360.0 * rng.fractions(episode.stream, START_SLOTS + 1)[0] - 180.0
+        episode.distance, episode.drift, episode.tick = 0.0, 0.0, 0
+        episode.terminated, episode.truncated = False, False
+        episode.stream = rng.advanced(episode.stream)
+
+
+@kernel
+def observe(episodes: Array, out: Array) -> None:
+    """Write every episode's inputs."""
+    for index in range(len(episodes)):
+        for place, value in enumerate(inputs_of(episodes[index], episodes[index].target)):
+            out[index, place] = value
+
+
+@kernel
+def step(episodes: Array, actions: Array, noise: bool, out: Array, rewards: Array) -> None:
+    """Play one cycle of each running episode."""
+    for index in range(len(episodes)):
+        episode, command = episodes[index], ACTIONS[actions[index]]
+        if episode.terminated or episode.truncated:
+            rewards[index, 0] = 0.0
+            continue
+        stance = stance_for(episode, episode, command)
+        advance(episode, command, stance, as_int(SERVER), Chance(noise, episode.stream, as_int(0)))
+        cosine, sine = unit(episode.target)
+        gain, drift = rotate(episode.player_x, episode.player_y, cosine, -sine)
+        episode.distance, episode.drift = episode.distance + gain, episode.drift + drift
+        episode.ball_x, episode.ball_y = to_ball(episode, episode)
+        episode.player_x, episode.player_y, rewards[index, 0] = 0.0, 0.0, gain
+        episode.tick, episode.stream = episode.tick + 1, rng.advanced(episode.stream)
+        episode.terminated = not has_ball(episode, 0.0)
+        episode.truncated = episode.tick == CYCLES and not episode.terminated
+    observe(episodes, out)
