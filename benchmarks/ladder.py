@@ -42,6 +42,8 @@ def in_turn(policy, size, game):
 table("Pairing", [(name, "bro") for name in ("pipe", "tdq", "ppo", "champion")])
 table("Pairing", [("champion", name) for name in ("chaser", "pipe", "tdq", "ppo")])
 table("Trained at", [(f"champion-{size}", "chaser") for size in SIZES])
+for rival in ("champion", "chaser"):
+    print(f"playmaker v {rival} at 3v3: {score('playmaker', rival, 3)}")
 for size in (1, 11):
     pipe = load("pipe", size)
     pipe.generator = np.random.default_rng(SEED)

@@ -15,12 +15,10 @@ from pathlib import Path
 
 import gymnasium
 import numpy as np
-from timing import BATCHES, SIZES, batch_rate, parallel_rate, rate
+from timing import BATCHES, SIZES, batch_rate, parallel_rate, peer_rate, rate
 
 import indoor_soccer_env as soccer
 from indoor_soccer_agents import PIPE, TDQ, export
-
-ONE_THREAD = {"RAYON_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
 def batch(size, matches, **options):
@@ -63,11 +61,7 @@ def learning(size, learner):
 
 
 def beside_peers(interpreter):
-    @functools.cache
-    def peer(name, size):
-        words = [interpreter, Path(__file__).with_name("peers.py"), name, str(size)]
-        return float(subprocess.check_output(words, env=os.environ | ONE_THREAD))
-
+    peer = functools.partial(peer_rate, interpreter)
     rows = [
         ("`BatchEnv.step`", best_batch, "haxballgym"),
         ("`BatchEnv.step`, `full`", lambda n: best_batch(n, observation="full"), "haxballgym"),

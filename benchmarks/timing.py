@@ -1,12 +1,24 @@
 """Measuring rates, here and in the peers' interpreter."""
 
+import functools
 import itertools
+import os
+import subprocess
 import time
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any
 
 SIZES = (1, 3, 11)
 BATCHES = (256, 1024, 4096, 16384)
+ONE_THREAD = {"RAYON_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+
+
+@functools.cache
+def peer_rate(interpreter: str, name: str, size: int) -> float:
+    """Return a peer's ticks a second, measured in its own interpreter."""
+    words = [interpreter, Path(__file__).with_name("peers.py"), name, str(size)]
+    return float(subprocess.check_output(words, env=os.environ | ONE_THREAD))
 
 
 def rate(call: Callable[[], object], seconds: float = 0.25, repeats: int = 3) -> float:

@@ -94,15 +94,16 @@ def action_for_each(given: Any, agents: Collection[str]) -> None:
     """Refuse anything but a dict with exactly these agents."""
     if not isinstance(given, Mapping):
         raise TypeError(f"actions must be a dict from agent to action, got {given!r:.80}")
+    if given.keys() == set(agents):
+        return
     faults = {
         "missing": [agent for agent in agents if agent not in given],
         "unknown": [agent for agent in given if agent not in agents],
     }
-    if any(faults.values()):
-        raise ValueError(
-            f"step needs one action for each of {', '.join(agents)}; "
-            + "; ".join(f"{fault}: {names}" for fault, names in faults.items() if names)
-        )
+    raise ValueError(
+        f"step needs one action for each of {', '.join(agents)}; "
+        + "; ".join(f"{fault}: {names}" for fault, names in faults.items() if names)
+    )
 
 
 def agent(name: str, agents: Collection[str]) -> str:

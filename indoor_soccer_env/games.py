@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from indoor_soccer_env import checks
+from indoor_soccer_env.archive import read_archive
+from indoor_soccer_env.files import StrPath
 from indoor_soccer_env.results import Results
 from indoor_soccer_env.viewing.recording import Recording
 
@@ -58,6 +60,13 @@ class Game:
             for name, value in chosen.items():
                 words += [flag, f"{name}={value!r}"] if value != default[name] else []
         return shlex.join(words)
+
+
+def load_replay(path: StrPath) -> Any:
+    """Read a replay of either game."""
+    kinds = {replay.kind: replay for replay in (_module(game, "replay").Replay for game in GAMES)}
+    with read_archive(path, *kinds) as (header, arrays):
+        return kinds[header["kind"]].from_archive(header, arrays)
 
 
 def _module(kind: str, name: str) -> Any:

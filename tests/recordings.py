@@ -39,3 +39,9 @@ def agrees(after, table, prefix=""):
                 tolerance = np.where(abs(expected) < 10, 1e-5, 1e-4)
             good &= abs((error + 180) % 360 - 180 if column == "body" else error) <= tolerance
     return good
+
+
+def views_of():
+    """Return what the wandering player saw, by cycle."""
+    groups = recording("wander_v19_sightings").groupby("cycle")
+    return {cycle: rows[["name", "dist", "dir"]].values.tolist() for cycle, rows in groups}

@@ -41,7 +41,7 @@ def load(name: StrPath, team_size: int | tuple[int, int] = 1) -> Any:
 
             - a bot: ``bro``, ``idle`` or ``chaser``;
             - a shipped policy: ``pipe``, ``tdq``, ``ppo`` or ``champion``, or one trained at a
-              given size, such as ``champion-3``;
+              given size, such as ``champion-3``; or ``playmaker``, for 3v3 only;
             - for RoboCup, the teams ``united`` and ``chasers``, with any settings as in
               ``united(passing=False)``, and ``dribble``, ``dribble-noisy`` and
               ``dribble-hand-coded``;
@@ -66,11 +66,12 @@ def load(name: StrPath, team_size: int | tuple[int, int] = 1) -> Any:
             return BOTS[base]()
         if base in SHIPPED:
             base = f"{base}-{min(SHIPPED_SIZES, key=lambda trained: abs(trained - size))}"
+        base = "playmaker-3" if base == "playmaker" else base
         if base in {file.stem for file in ZOO.glob("*.npz")}:
             return load_stored(ZOO / f"{base}.npz")
     if (path := Path(text)).is_file():
         return _load_sb3(path) if _is_sb3_zip(path) else load_stored(path)
-    known = ", ".join([*BOTS, *SHIPPED, *_CODED, "dribble", "dribble-noisy"])
+    known = ", ".join([*BOTS, *SHIPPED, "playmaker", *_CODED, "dribble", "dribble-noisy"])
     raise FileNotFoundError(f"{text!r} is not a file, module:object, or one of {known}")
 
 

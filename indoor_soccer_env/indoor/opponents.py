@@ -23,6 +23,8 @@ def resolve(policy: Any) -> Predictor:
             f"a policy must be one of {', '.join(map(repr, BOTS))} or an object with a predict "
             f"method, got {policy!r}; indoor_soccer_agents.load gives shipped and saved policies"
         )
+    if getattr(policy, "plays", "indoor soccer") != "indoor soccer":
+        raise ValueError(f"{type(policy).__name__} plays {policy.plays}, not indoor soccer")
     return policy  # type: ignore[no-any-return]
 
 

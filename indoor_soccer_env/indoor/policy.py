@@ -32,6 +32,7 @@ class Player:
     observation: str | None = "scaled"
     """The coding of its inputs, or None if it reads none."""
     action_set: str = "paper"
+    plays = "indoor soccer"
 
     def __init__(self, seed: int | None = None) -> None:
         self.generator = np.random.default_rng(seed)

@@ -33,6 +33,9 @@ def command_space() -> Dict:
 
 def commands_of(given: Any, count: int) -> Array:
     """Return so many commands, from an array of them or a dict in which only ``kind`` is needed."""
+    if type(given) is np.ndarray and given.dtype is COMMAND and given.size == count:
+        check_commands(commands := given.flatten())
+        return commands
     if getattr(getattr(given, "dtype", None), "names", None) == FIELDS:
         given = {name: given[name] for name in FIELDS}
     if not isinstance(given, Mapping) or "kind" not in given or not set(given) <= set(FIELDS):

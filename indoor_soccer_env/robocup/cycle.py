@@ -21,8 +21,6 @@ from indoor_soccer_env.robocup.state import (
 )
 from indoor_soccer_env.tally import count_shot, count_stoppage, count_tick, count_touch
 
-_SHOT_RANGE = 30.0
-
 
 @routine
 def start(game: Game) -> None:
@@ -107,11 +105,11 @@ def _act(game: Game, commands: Array, tally: Record) -> tuple[float, float, int]
 
 @kernel
 def _count_kick(game: Game, tally: Record) -> None:
-    """A shot is a kick from near the goal that would cross the line within a goal's width of it."""
+    """A shot is a hard kick that would cross the goal line within 14 m of the goal's middle."""
     match, side = game.match, side_of(game.setup, game.match.toucher)
     count_touch(tally, match.toucher, side)
     way, speed = p.HALF_LENGTH - forwards(side) * match.ball_x, forwards(side) * match.ball_vx
-    if way < min(_SHOT_RANGE, speed / (1 - p.BALL_DECAY)) and length(speed, match.ball_vy) > 1.5:
+    if way < speed / (1 - p.BALL_DECAY) and length(speed, match.ball_vy) > 1.5:
         wide = abs(match.ball_y + match.ball_vy * way / speed)
         if wide < 2 * p.GOAL_HALF_WIDTH:
             count_shot(tally, side, wide < p.GOAL_HALF_WIDTH)

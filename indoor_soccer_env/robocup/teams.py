@@ -34,6 +34,7 @@ class Team:
     is_compiled = True
     """If not, ``choose`` is called as Python."""
     scratch_size = 0
+    plays = "RoboCup matches"
 
     def __init__(self, seed: int | None = None) -> None:
         self.generator = np.random.default_rng(seed)
@@ -153,6 +154,8 @@ def checked_team(team: Any) -> Any:
             f"a RoboCup team must be an object with a predict method, got {team!r}; "
             'indoor_soccer_agents.load gives "united" and "chasers"'
         )
+    if getattr(team, "plays", Team.plays) != Team.plays:
+        raise ValueError(f"{type(team).__name__} plays {team.plays}, not {Team.plays}")
     return team
 
 

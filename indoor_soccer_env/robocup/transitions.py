@@ -37,7 +37,7 @@ from indoor_soccer_env.robocup.state import BALL, COMMAND, CONTACT, PLAYER_SLOTS
 
 MAX_SUCCESSORS = 50_000_000
 _BLOCK = 256
-_KINDS = len(Command)
+_KINDS, _VIEWS = len(Command), len(View)
 _SCRATCH = record(
     [
         ("counts", "u4", 8),
@@ -267,8 +267,19 @@ def checked_server(server: Any) -> int:
     return checks.whole("server", server, SERVERS[0], SERVERS[-1])
 
 
+@kernel
+def _all_sound(commands: Array) -> bool:
+    sound = True
+    for command in commands:
+        sound &= _is_sound(command) and command.neck_turn == command.neck_turn
+        sound &= 0 <= command["view"] < _VIEWS
+    return sound
+
+
 def check_commands(commands: Array) -> None:
     """Refuse unknown kinds and views, and NaN."""
+    if run(_all_sound, commands.ravel()):
+        return
     for name, known in [("kind", Command), ("view", View)]:
         if (wrong := (commands[name] < 0) | (commands[name] >= len(known))).any():
             allowed = ", ".join(f"{one.value} {one.name}" for one in known)

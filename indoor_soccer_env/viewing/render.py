@@ -39,11 +39,12 @@ class Painter:
         room_x, room_y = WIDTH / 2 - 2 * _MARGIN, (HEIGHT - _HEADER) / 2 - _MARGIN
         self.scale = min(room_x / pitch.half_length, room_y / pitch.half_width)
         self.centre = np.array([WIDTH / 2, (HEIGHT + _HEADER) / 2])
-        self.background = self._pitch()
+        background = self._pitch()
         for name, colour, side in zip(names, TEAMS, (-1, 1), strict=True):
             label = _text(name if len(name) <= 22 else name[:19] + "...", 30, colour)
             middle = WIDTH / 2 + side * (84 + label.get_width() / 2)
-            self.background.blit(label, label.get_rect(center=(middle, _HEADER / 2 + 2)))
+            background.blit(label, label.get_rect(center=(middle, _HEADER / 2 + 2)))
+        self._background = pygame.surfarray.array3d(background).swapaxes(0, 1).copy()
 
     def pixels(self, points: Array) -> Array:
         """Convert field positions to pixels."""
@@ -53,7 +54,12 @@ class Painter:
 
     def draw(self, scene: Scene) -> pygame.Surface:
         """Return a new picture of a scene."""
-        surface = self.background.copy()
+        return pygame.image.frombuffer(self.frame(scene).data, (WIDTH, HEIGHT), "RGB")
+
+    def frame(self, scene: Scene) -> Array:
+        """Return a scene as a (height, width, 3) uint8 array."""
+        pixels: Array = self._background.copy()
+        surface = pygame.image.frombuffer(pixels.data, (WIDTH, HEIGHT), "RGB")
         pitch, home = self.pitch, self.pitch.team_size[0]
         # Bodies are a little larger than life, or their headings could not be made out.
         radius = round(min(max(1.4 * pitch.player_radius * self.scale, 6), 40))
@@ -71,12 +77,7 @@ class Painter:
         surface.blit(score, score.get_rect(center=(WIDTH / 2, _HEADER / 2 + 2)))
         clock = _text(f"{scene.tick} / {self.pitch.max_cycles}", 22, MUTED)
         surface.blit(clock, clock.get_rect(midright=(WIDTH - 2 * _MARGIN, _HEADER / 2 + 2)))
-        return surface
-
-    def frame(self, scene: Scene) -> Array:
-        """Return a scene as a (height, width, 3) uint8 array."""
-        pixels = bytearray(pygame.image.tobytes(self.draw(scene), "RGB"))
-        return np.frombuffer(pixels, np.uint8).reshape(HEIGHT, WIDTH, 3)
+        return pixels
 
     def _pitch(self) -> pygame.Surface:
         pitch, fine = self.pitch, 2
@@ -139,6 +140,7 @@ def _ball(radius: int) -> pygame.Surface:
     return pygame.transform.smoothscale(surface, (size, size))
 
 
+@functools.lru_cache(maxsize=64)
 def _text(words: str, size: int, colour: tuple[int, int, int]) -> pygame.Surface:
     pygame.font.init()  # Another environment in this process may have called pygame.quit().
     return pygame.font.Font(None, size).render(words, True, colour)

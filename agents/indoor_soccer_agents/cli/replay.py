@@ -40,10 +40,10 @@ def replay(
     common.refuse_existing(force, gif, html, heat_map, arrays)
     import numpy as np
 
-    from indoor_soccer_env import Replay
     from indoor_soccer_env.files import replacing
+    from indoor_soccer_env.games import load_replay
 
-    game = Replay.load(file)
+    game = load_replay(file)
     if arrays:
         observations, actions = game.transitions(observation)
         with replacing(arrays) as out:

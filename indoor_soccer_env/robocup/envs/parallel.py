@@ -1,7 +1,9 @@
 """The full match as a PettingZoo parallel environment."""
 
+import contextlib
 from collections.abc import Mapping
 from dataclasses import replace
+from operator import index
 from typing import Any, ClassVar
 
 import numpy as np
@@ -16,7 +18,7 @@ from indoor_soccer_env.robocup.arena import Arena
 from indoor_soccer_env.robocup.envs.drill import METADATA
 from indoor_soccer_env.robocup.options import NAME, Options
 from indoor_soccer_env.robocup.scene import scene_of
-from indoor_soccer_env.robocup.state import BALL, MOTION, Snapshot
+from indoor_soccer_env.robocup.state import BALL, COMMAND, MOTION, Snapshot
 from indoor_soccer_env.tally import SIDES
 from indoor_soccer_env.viewing.display import Display
 from indoor_soccer_env.viewing.scene import Pitch, Scene
@@ -153,17 +155,25 @@ class ParallelRoboCup(Display, ParallelEnv):  # type: ignore[misc]
         """Return the picture as an array, or show it in a window."""
         return self._picture(0)
 
-    def _scene(self, index: int) -> tuple[Pitch, Scene]:
+    def _scene(self, number: int) -> tuple[Pitch, Scene]:
         checks.started(self.arena.started, "render()")
         return self.options.pitch, scene_of(self.arena.batch.matches, self.arena.batch.players, 0)
 
 
-def _gathered(actions: list[Any]) -> Any:
-    """Join the agents' commands: field by field if all are plain dicts, or else one by one."""
-    if all(type(one) is dict and "kind" in one and one.keys() <= _KNOWN for one in actions):
-        try:
-            columns = {name: [one.get(name, 0) for one in actions] for name in FIELDS}
-            return commands_of(columns, len(actions))
-        except ValueError:
-            pass
+def _gathered(actions: list[Any]) -> Array:
+    """Join the agents' commands: at once if all are plain dicts, or else one by one."""
+    with contextlib.suppress(TypeError, ValueError, KeyError, AttributeError, OverflowError):
+        rows = [
+            (
+                index(one["kind"]),
+                one.get("power", 0) + 0.0,
+                one.get("direction", 0) + 0.0,
+                one.get("neck_turn", 0) + 0.0,
+                index(one.get("view", 0)),
+            )
+            for one in actions
+            if one.keys() <= _KNOWN
+        ]
+        if len(rows) == len(actions):
+            return np.array(rows, COMMAND)
     return np.concatenate([commands_of(one, 1) for one in actions])

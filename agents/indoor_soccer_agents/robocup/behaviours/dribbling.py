@@ -2,12 +2,18 @@
 
 from indoor_soccer_agents.robocup.behaviours.passing import ANY, worth_of
 from indoor_soccer_agents.robocup.world import room_at
-from indoor_soccer_env.jit import Record, routine
+from indoor_soccer_env.jit import Record, kernel, routine
 from indoor_soccer_env.robocup import parameters as p
 from indoor_soccer_env.robocup.aiming import kick_to
 from indoor_soccer_env.robocup.geometry import direction_of, unit, wrap
 
 _STRIDE, _ROOM = 4.0, 3.5
+
+
+@kernel
+def is_dangerous_way(world: Record, forwards: float) -> bool:
+    """Tell whether a direction with this cosine would take the ball back into the own half."""
+    return bool(forwards < 0.1 and world.player_x < 0)
 
 
 @routine
@@ -19,6 +25,8 @@ def open_course(world: Record) -> tuple[float, float]:
         # The last is straight on, which needs no turn.
         angle = wrap(to_goal + 25.0 * step) if step < 5 else world.body
         x, y = unit(angle)
+        if is_dangerous_way(world, x):
+            continue
         x, y = world.player_x + _STRIDE * x, world.player_y + _STRIDE * y
         room = room_at(world, x, y)
         if room > _ROOM and abs(x) < p.HALF_LENGTH - 2 and abs(y) < p.HALF_WIDTH - 2:

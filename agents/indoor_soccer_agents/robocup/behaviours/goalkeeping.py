@@ -2,22 +2,33 @@
 
 The old one relies on server 16: it backs up with a dash of negative power, and catches in any
 direction. From server 17 the first does nothing, and a catch reaches only 90° to either side.
+The new one dashes at 180°, kicks what it cannot catch, and closes down a lone attacker.
 """
 
 import math
 
 from indoor_soccer_agents.robocup.behaviours.defending import tackle
 from indoor_soccer_agents.robocup.behaviours.kicking import clear
-from indoor_soccer_agents.robocup.behaviours.moving import go_to_point, intercept
-from indoor_soccer_agents.robocup.world import COASTED, NEVER, after, can_kick, flight_of
+from indoor_soccer_agents.robocup.behaviours.moving import face_ball, go_to_point, intercept
+from indoor_soccer_agents.robocup.world import (
+    COASTED,
+    NEVER,
+    RUN,
+    after,
+    can_kick,
+    flight_of,
+    is_ours,
+)
 from indoor_soccer_env.jit import Record, kernel, routine
 from indoor_soccer_env.robocup import parameters as p
 from indoor_soccer_env.robocup.aiming import bearing, order, turn_by
-from indoor_soccer_env.robocup.commands import can_catch, to_ball
+from indoor_soccer_env.robocup.commands import can_catch, dash_rate, to_ball
 from indoor_soccer_env.robocup.geometry import clamp, length, wrap
 from indoor_soccer_env.robocup.restarts import in_penalty_area
 
-_LINE, _WIDEST, _LONG_WAY = -49.5, 6.0, 4.0
+_OUT, _LONG_WAY = 2.5, 4.0
+_ALARM, _STAND_OFF, _FURTHEST = 32.0, 3.0, 15.0
+_HANDS = 1.25
 _CORNER = 22.0  # Degrees from a catch's direction to the corner of its area, which reaches furthest
 
 
@@ -43,7 +54,7 @@ def catch_ball(world: Record, command: Record) -> bool:
     x, y = to_ball(world, world)
     if length(x, y) < 1.3 and may_use_hands(world):
         angle, rules = bearing(world, world.ball_x, world.ball_y), 16 if world.old_goalie else 19
-        for offset in (0.0, -_CORNER, _CORNER):
+        for offset in (0.0, -_CORNER, _CORNER, -12.0, 12.0):
             direction = clamp(wrap(angle + offset), 180.0 if world.old_goalie else 90.0)
             if can_catch(world, world, direction, rules):
                 order(command, p.CATCH, 0.0, direction)
@@ -73,32 +84,78 @@ def slide(world: Record, command: Record, x: float, y: float) -> None:
         order(command, p.DASH, p.MAX_POWER, bearing(world, x, world.player_y))
 
 
-@routine
-def guard(world: Record, command: Record) -> None:
-    """Stand where the angle between the ball and the posts is halved."""
+@kernel
+def is_one_on_one(world: Record) -> bool:
+    """Tell whether an opponent comes at the goal with the ball, past all the defenders."""
+    if length(world.play_x + p.HALF_LENGTH, world.play_y) > _ALARM or world.mode != p.PLAY_ON:
+        return False
+    for mate in range(1, world.team_size):
+        if world.x[mate] < world.play_x + 1:
+            return False
+    return not is_ours(world)
+
+
+@kernel
+def angle_halver(world: Record, metres: float) -> tuple[float, float]:
+    """Return the point, so far out, on the line that halves the ball's angle to the posts."""
     depth = max(world.play_x + p.HALF_LENGTH, 0.1)
     left = length(depth, world.play_y + p.GOAL_HALF_WIDTH)
     right = length(depth, world.play_y - p.GOAL_HALF_WIDTH)
     middle = p.GOAL_HALF_WIDTH * (left - right) / (left + right)
-    y = middle + (world.play_y - middle) * min(1.0, (_LINE + p.HALF_LENGTH) / depth)
-    slide(world, command, _LINE, clamp(y, _WIDEST))
+    share = min(metres / length(depth, world.play_y - middle), 0.9)
+    return max(share * depth, 1.0) - p.HALF_LENGTH, middle + share * (world.play_y - middle)
+
+
+@routine
+def close_down(world: Record, command: Record) -> None:
+    """Come out towards the ball, where sideways speed no longer matters."""
+    way = length(world.play_x + p.HALF_LENGTH, world.play_y)
+    x, y = angle_halver(world, min(way - _STAND_OFF, _FURTHEST))
+    if not go_to_point(world, command, x, y, p.MAX_POWER, 0.2):
+        face_ball(world, command)
+
+
+@routine
+def guard(world: Record, command: Record) -> None:
+    """Stand just before the goal. The new goalie leaves more room ahead, where it is quicker."""
+    x, y = angle_halver(world, _OUT)
+    slide(world, command, x, y - math.copysign(0.0 if world.old_goalie else 0.4, world.body))
+
+
+@kernel
+def backs_up(world: Record, angle: float) -> bool:
+    """Tell whether the goalie would go in this direction by a dash of negative power."""
+    return bool(world.old_goalie and abs(angle) > 90)
 
 
 @routine
 def save(world: Record, command: Record) -> None:
-    """Get in the way of a shot."""
-    is_last_chance = world.ball_x + world.ball_vx < world.player_x - 0.5
-    if is_last_chance and world.reach[world.number] > 1 and tackle(world, command, 0.9):
+    """Go for the point of a shot that it misses by least, and lunge if that is out of reach."""
+    least, best, turns, gap = math.inf, 0.0, False, 0.0
+    for cycles in range(1, 25):
+        x, y = after(flight_of(world), cycles)
+        if x < -p.HALF_LENGTH or least < -0.5:
+            break
+        x, y = x - world.player_vx * COASTED[cycles], y - world.player_vy * COASTED[cycles]
+        way, angle = length(x - world.player_x, y - world.player_y), bearing(world, x, y)
+        rate = dash_rate(180 - abs(angle) if backs_up(world, angle) else angle, world.server)
+        reach = _HANDS if world.old_goalie or abs(angle) < 90 + _CORNER else p.KICKABLE
+        direct, turned = way - rate * RUN[cycles] - reach, way - RUN[cycles - 1] - _HANDS
+        if min(direct, turned) < least:
+            least, best, turns, gap = min(direct, turned), angle, turned < direct + 0.2, way
+    x, y = to_ball(world, world)
+    is_passing = x * world.ball_vx + y * world.ball_vy > -0.5 * (
+        world.ball_vx**2 + world.ball_vy**2
+    )
+    if least > 0 and is_passing and tackle(world, command, 0.99):
         return
-    crossing = world.ball_y + world.ball_vy * (world.player_x - world.ball_x) / world.ball_vx
-    is_behind = (crossing - world.player_y) * world.body < 0
-    if world.old_goalie and is_behind and world.ball_x > world.player_x:
-        power = min(p.MAX_POWER, 100 * abs(crossing - world.player_y - world.player_vy))
-        order(command, p.DASH, -power, 0.0)
-    elif after(flight_of(world), world.reach[world.number])[0] > -p.HALF_LENGTH:
-        intercept(world, command)
+    power = p.MAX_POWER if least > -0.5 else min(p.MAX_POWER, 40 * gap)
+    if turns and abs(best) > 30:
+        turn_by(world, command, best)
+    elif backs_up(world, best):
+        order(command, p.DASH, -power, wrap(best + 180))
     else:
-        go_to_point(world, command, world.player_x - 0.5, crossing, p.MAX_POWER, 0.0)
+        order(command, p.DASH, power, best)
 
 
 @routine
@@ -112,5 +169,7 @@ def keep_goal(world: Record, command: Record) -> None:
         save(world, command)
     elif world.first_mate == world.number:
         intercept(world, command)
+    elif not world.old_goalie and is_one_on_one(world):
+        close_down(world, command)
     else:
         guard(world, command)

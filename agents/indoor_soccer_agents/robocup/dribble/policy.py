@@ -20,6 +20,8 @@ _SLICE = 128
 class DribblePolicy:
     """SB3's ``predict``, for a subclass that chooses actions for rows of inputs."""
 
+    plays = NAME
+
     def choose(self, rows: Array) -> Array:
         """Return an action for each row."""
         raise NotImplementedError
