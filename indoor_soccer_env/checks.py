@@ -13,6 +13,8 @@ from numpy.typing import NDArray
 
 def whole(name: str, value: Any, low: int, high: float = math.inf) -> int:
     """Return ``value`` as an int, if it is an integer from ``low`` to ``high``."""
+    if type(value) is int and low <= value <= high:  # The general test takes a microsecond.
+        return value
     if (
         isinstance(value, bool)
         or not isinstance(value, numbers.Integral)

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from indoor_soccer_env import checks
-from indoor_soccer_env.jit import Array, kernel
+from indoor_soccer_env.jit import Array, kernel, run
 
 SLOTS = 256
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
@@ -64,9 +64,15 @@ def advanced(stream: np.uint64) -> np.uint64:
     return stream + _STRIDE
 
 
-def streams(seeds: Array) -> Array:
+@kernel
+def streams(seeds: Any) -> Any:
     """Return the stream that each uint64 seed starts."""
-    return mix(seeds + _GOLDEN)  # type: ignore[no-any-return]
+    return mix(seeds + _GOLDEN)
+
+
+def stream_of(seed: int) -> np.uint64:
+    """Return the stream that one seed starts."""
+    return np.uint64(run(streams, np.uint64(seed % 2**64)))
 
 
 def game_seeds(seed: int, games: int, first: int = 0) -> Array:

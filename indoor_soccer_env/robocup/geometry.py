@@ -7,6 +7,7 @@ import math
 
 import numpy as np
 
+from indoor_soccer_env.hints import rarely
 from indoor_soccer_env.jit import Array, as_int, kernel, run
 
 _STEPS = 512
@@ -36,7 +37,7 @@ def length(x: float, y: float) -> float:
 @kernel
 def cap(x: float, y: float, limit: float) -> tuple[float, float]:
     """Shorten a vector that is longer than the limit."""
-    if x * x + y * y > limit * limit:
+    if rarely(x * x + y * y > limit * limit):
         share = limit / length(x, y)
         return x * share, y * share
     return x, y

@@ -3,6 +3,7 @@
 import math
 from typing import Any
 
+from indoor_soccer_env.hints import rarely
 from indoor_soccer_env.jit import Array, Record, kernel, routine
 from indoor_soccer_env.rng import fractions
 from indoor_soccer_env.robocup import parameters as p
@@ -22,7 +23,7 @@ def travel(motion: Motion, size: float, rand: float, chance: Chance, slot: int) 
     if chance.noise:
         dx, dy = scatter(chance, slot, rand * length(vx, vy))
         vx, vy = vx + dx, vy + dy
-    if abs(x) + abs(vx) > p.POST_X - p.POST_RADIUS - size:
+    if rarely(abs(x) + abs(vx) > p.POST_X - p.POST_RADIUS - size):
         return _pass_posts(x, y, vx, vy, p.POST_RADIUS + size)
     return x + vx, y + vy, vx, vy
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from indoor_soccer_env import checks, rng
+from indoor_soccer_env.hints import prefetch
 from indoor_soccer_env.jit import Array, Record, as_int, kernel, record, routine, run
 from indoor_soccer_env.robocup.commands import (
     Chance,
@@ -120,6 +121,10 @@ def _transition(
         colliding = np.uintp(0)
         for index in range(len(after)):
             state, chance = after[index], Chance(noise, rng.later(seed, start + index), as_int(0))
+            # Memory then works on the next block while the CPU works on this one.
+            prefetch(states, start + _BLOCK + index)
+            prefetch(out, start + _BLOCK + index)
+            prefetch(commands, start + _BLOCK + index)
             _move(state, block.pushes[index, 0], block.pushes[index, 1], chance)
             block.queues[0, colliding] = index
             colliding += np.uintp(overlaps_ball(state, state) & (block.held[index] == 0))
@@ -153,6 +158,7 @@ def expand_one(state: Record, commands: Array, out: Array, server: int, stream: 
     recover(out[coasted])
     for action in range(len(commands)):
         command, successor = commands[action], out[action]
+        prefetch(out, action + 48)
         if command.kind == KICK:
             out[action] = out[np.uintp(coasted)]
             _, ax, ay = kick(state, state, command.power, command.direction, stance, still)
@@ -219,7 +225,7 @@ def transition(
     states, commands = _paired(states, commands)
     server, noise, stream = _settings(server, noise, seed)
     arrays = states.reshape(-1), commands.reshape(-1), (out := np.empty(states.size, STATE))
-    if not run(_noisy if noise else _calm, *arrays, np.zeros(1, _SCRATCH), server, stream):
+    if not run(_noisy if noise else _calm, *arrays, np.empty(1, _SCRATCH), server, stream):
         _refuse(states, commands)
     return out.reshape(states.shape)
 
@@ -293,12 +299,14 @@ def check_commands(commands: Array) -> None:
 
 def _settings(server: Any, noise: Any, seed: Any) -> tuple[int, bool, Any]:
     seed = secrets.randbits(64) if seed is None else checks.whole("seed", seed, 0) % 2**64
-    stream = rng.streams(np.array([seed], np.uint64))[0]
+    stream = rng.stream_of(seed)
     return checked_server(server), checks.flag("noise", noise), stream
 
 
 def _typed(name: str, array: Any, dtype: np.dtype[Any]) -> Array:
     array = np.asarray(array)
+    if array.dtype is dtype and array.flags.carray:
+        return array  # type: ignore[no-any-return]
     if array.dtype.names != dtype.names:
         raise TypeError(
             f"{name} must be an array of robocup.{name[:-1].upper()}, got {array.dtype}"
