@@ -103,12 +103,11 @@ class SoccerVecEnv(_PlayerSlots):
     ) -> None:
         self.batch = BatchEnv(num_matches, opponent=opponent, **options)
         self.num_matches, self.players = self.batch.num_matches, len(self.batch.agents)
-        self.render_mode = self.batch.render_mode
+        self.render_mode, self._owners = self.batch.render_mode, [self.batch]
         spaces = self.batch.single_observation_space, self.batch.single_action_space
         super().__init__(self.num_matches * self.players, *spaces)
         self.metadata = dict(METADATA)
         self._at_home = np.arange(self.players) < self.batch.options.team_size[0]
-        self._owners = [self.batch]
 
     def reset(self) -> Array:
         """Start every match anew, with any seeds and options that were set since the last reset."""
