@@ -18,7 +18,7 @@ from pathlib import Path
 import gymnasium
 import numpy as np
 from PIL import Image
-from timing import rate
+from timing import in_turns, rate
 
 import indoor_soccer_agents as agents
 import indoor_soccer_env as soccer
@@ -29,7 +29,8 @@ RANDOM = np.random.default_rng(0)
 
 
 def row(name, call, floor_name, floor, per=1):
-    ours, least = (1e6 / (per * rate(one, 0.1, 2)) for one in (call, floor))
+    rates = in_turns(*(functools.partial(rate, one, 0.1, 1) for one in (call, floor)), rounds=2)
+    ours, least = (1e6 / (per * one) for one in rates)
     print(
         f"| {name} | {ours:,.2f} | {floor_name} | {least:,.2f} | {ours / least:.1f} |", flush=True
     )

@@ -7,11 +7,12 @@ The C program prints its transitions a second, on a random mix of the four field
 
 import argparse
 import functools
+import itertools
 import subprocess
 import tempfile
 
 import numpy as np
-from timing import peer_rate, rate
+from timing import in_turns, peer_rate, rate
 
 from indoor_soccer_agents import load
 from indoor_soccer_env import robocup
@@ -32,32 +33,38 @@ def random_mix(count):
     return states, commands
 
 
+def per_second(count, *call, **keywords):
+    return lambda: count * rate(functools.partial(*call, **keywords), repeats=1)
+
+
 def model(source):
-    with tempfile.TemporaryDirectory() as folder:
-        subprocess.run(
-            ["cc", "-O3", "-march=native", source, "-o", f"{folder}/plain", "-lm"], check=True
-        )
-        plain = max(float(subprocess.check_output([f"{folder}/plain"])) for _ in range(3))
-    print(f"C: {plain / 1e6:.1f} million a second")
-    for count in (1000, 16_384, 100_000, 1_000_000):
-        for noise in (False, True):
-            call = functools.partial(robocup.transition, *random_mix(count), noise=noise, seed=0)
-            print(f"transition, {count:,} states, noise {noise}: {count * rate(call) / plain:.1f}×")
+    ours = {}
+    for count, noise in itertools.product((1000, 100_000, 1_000_000), (False, True)):
+        measure = per_second(count, robocup.transition, *random_mix(count), noise=noise)
+        ours[f"transition, {count:,} states, noise {noise}"] = measure
     for count in (20, 200, 2000):
-        call = functools.partial(robocup.expand, random_mix(count)[0], ACTIONS, seed=0)
-        print(f"expand, {count:,} states: {count * len(ACTIONS) * rate(call) / plain:.1f}×")
+        arguments = robocup.expand, random_mix(count)[0], ACTIONS
+        ours[f"expand, {count:,} states"] = per_second(count * len(ACTIONS), *arguments)
+    with tempfile.TemporaryDirectory() as folder:
+        words = ["cc", "-O3", "-march=native", source, "-o", program := f"{folder}/plain", "-lm"]
+        subprocess.run(words, check=True)
+        plain, *rates = in_turns(lambda: float(subprocess.check_output([program])), *ours.values())
+    print(f"C: {plain / 1e6:.1f} million a second")
+    for name, own in zip(ours, rates, strict=True):
+        print(f"{name}: {own / 1e6:.1f} million, {own / plain:.1f}×")
 
 
 def matches(interpreter):
     def cycles(away, games, **options):
         sides, series = (load("united"), load(away)), {"games": games, "threads": 1}
-        robocup.play(*sides, games=1, max_cycles=1, **options)
-        return 6000 * games * rate(lambda: robocup.play(*sides, **series, **options), repeats=2)
+        return per_second(6000 * games, robocup.play, *sides, **series, **options)
 
-    peer = peer_rate(interpreter, "haxballgym", 11)
-    print(f"haxballgym at 11v11: {peer / 1e3:.1f}k ticks a second")
+    measures = [functools.partial(peer_rate, interpreter, "haxballgym", 11)]
     for away in ("united", "chasers"):
-        state, vision = cycles(away, 10), cycles(away, 1, observation="vision")
+        measures += [cycles(away, 10), cycles(away, 1, observation="vision")]
+    peer, *rates = in_turns(*measures, rounds=3)
+    print(f"haxballgym at 11v11: {peer / 1e3:.1f}k ticks a second")
+    for away, state, vision in zip(("united", "chasers"), rates[::2], rates[1::2], strict=True):
         print(f"united v {away}: {state / 1e3:.1f}k, {state / peer:.2f}×", end="; ")
         print(f"with vision {vision / 1e3:.1f}k, {state / vision:.1f}× slower")
 

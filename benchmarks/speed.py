@@ -5,17 +5,17 @@ python benchmarks/speed.py .venv-peers/bin/python
 """
 
 import argparse
-import functools
 import os
 import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import gymnasium
 import numpy as np
-from timing import BATCHES, SIZES, batch_rate, parallel_rate, peer_rate, rate
+from timing import BATCHES, SIZES, batch_rate, in_turns, parallel_rate, peer_rate, rate, ratio
 
 import indoor_soccer_env as soccer
 from indoor_soccer_agents import PIPE, TDQ, export
@@ -61,7 +61,6 @@ def learning(size, learner):
 
 
 def beside_peers(interpreter):
-    peer = functools.partial(peer_rate, interpreter)
     rows = [
         ("`BatchEnv.step`", best_batch, "haxballgym"),
         ("`BatchEnv.step`, `full`", lambda n: best_batch(n, observation="full"), "haxballgym"),
@@ -82,25 +81,31 @@ def beside_peers(interpreter):
         ("`IndoorSoccer-v0`", lambda n: single(n, "IndoorSoccer-v0"), "frondori"),
         ("`IndoorSoccerTeam-v0`", lambda n: single(n, "IndoorSoccerTeam-v0"), "frondori"),
     ]
+    peers = [
+        (name, partial(peer_rate, interpreter, name), name) for name in ("haxballgym", "frondori")
+    ]
+    rows, rates = peers + rows, {}
+    for size in SIZES:
+        found = in_turns(*(partial(measure, size) for _, measure, _ in rows), rounds=2)
+        rates[size] = dict(zip((row[0] for row in rows), found, strict=True))
     print("| Ticks a second | Peer | 1v1 | 3v3 | 11v11 |\n|---|---|---|---|---|")
-    for name in ("haxballgym", "frondori"):
-        print(f"| {name} | |", *(f"{peer(name, n) / 1e3:,.1f}k |" for n in SIZES))
-    for label, measure, name in rows:
+    for label, _, name in rows:
         cells = (
-            f"{(ours := measure(n)) / 1e3:,.0f}k ({ours / peer(name, n):.1f}×) |" for n in SIZES
+            f"{one[label] / 1e3:,.0f}k ({one[label] / one[name]:.1f}×) |" for one in rates.values()
         )
         print(f"| {label} | {name} |", *cells, flush=True)
 
 
 def scaling(_):
     for size in (1, 11):
-        gain = play(size, games=2000 // size, threads=2) / play(size, games=2000 // size)
+        alone = partial(play, size, games=2000 // size)
+        gain = ratio(partial(alone, threads=2), alone)
         print(f"play at {size}v{size}, two threads ÷ one: {gain:.2f}")
-    for size, matches in [(11, 4096), (11, 1024), (11, 64), (1, 4096), (1, 64)]:
-        gain = batch(size, matches, threads=2) / batch(size, matches)
+    for size, matches in [(11, 4096), (11, 1024), (11, 64), (1, 4096)]:
+        gain = ratio(partial(batch, size, matches, threads=2), partial(batch, size, matches))
         print(f"BatchEnv at {size}v{size}, {matches} matches, two threads ÷ one: {gain:.2f}")
     for size in (1, 11):
-        growth = batch(size, 10_000) / batch(size, 100_000)
+        growth = ratio(partial(batch, size, 10_000), partial(batch, size, 100_000))
         world = soccer.BatchEnv(100_000, team_size=size).arena.world
         state = sum(array.nbytes for array in world) / 100_000
         print(f"{size}v{size}: time per match, 100,000 ÷ 10,000: {growth:.2f}; {state:.0f} bytes")
@@ -180,18 +185,15 @@ def evaluating(_):
     from indoor_soccer_env import evaluation
 
     for size in SIZES:
-        games = 2000 // size
-        series = {"team_size": size, "games": games}
-        for home in ("bro", "chaser"):
-            bare = rate(functools.partial(soccer.play, home, threads=1, **series))
-            counted = rate(
-                functools.partial(soccer.play, home, threads=1, statistics=True, **series)
-            )
-            print(f"{size}v{size}, {home} v bro: statistics cost {bare / counted - 1:.1%}")
-        series["games"] *= 4
-        bare = rate(functools.partial(soccer.play, "chaser", threads=1, **series))
-        held = rate(functools.partial(evaluation.tournament, ["chaser"], cores=1, **series))
-        print(f"{size}v{size}: tournament ÷ play: {held / bare:.2f}")
+        series = {"team_size": size, "games": 2000 // size}
+        bare = partial(soccer.play, "bro", threads=1, **series)
+        cost = ratio(partial(rate, bare), partial(rate, partial(bare, statistics=True))) - 1
+        print(f"{size}v{size}, bro v bro: statistics cost {cost:.1%}")
+        series["games"] *= 3
+        bare = partial(soccer.play, "chaser", threads=1, **series)
+        held = partial(evaluation.tournament, ["chaser"], cores=1, **series)
+        share = ratio(partial(rate, held, repeats=1), partial(rate, bare, repeats=1))
+        print(f"{size}v{size}: tournament ÷ play: {share:.2f}")
     for games in (100, 10_000, 100_000):  # The first only loads the libraries.
         with tempfile.TemporaryDirectory() as folder:
             start, store = time.perf_counter(), Path(folder, "results.db")

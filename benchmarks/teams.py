@@ -4,6 +4,8 @@ python benchmarks/teams.py
 """
 
 import argparse
+import sys
+from pathlib import Path
 
 from indoor_soccer_agents import compare, load
 from indoor_soccer_agents.robocup import HandCodedDribbler, score_dribbler
@@ -18,6 +20,14 @@ def dribblers():
         for name, policy in {learned: load(learned), "hand-coded": coded}.items():
             score = score_dribbler(policy, 1000, noise, SEED)
             print(f"{name}, noise {noise}: {score.distance:.2f} m, lost in {score.lost:.1%}")
+
+
+def localisation():
+    sys.path.append(str(Path(__file__).parents[1] / "tests"))
+    from recordings import walk_errors
+
+    for name, width in {"recorded": None, "narrow": 1, "wide": 3}.items():
+        print(f"{name} views: {walk_errors(width=width).mean():.4f} m")
 
 
 def matches():
@@ -39,7 +49,7 @@ def parts():
 
 
 if __name__ == "__main__":
-    sections = {"dribblers": dribblers, "matches": matches, "parts": parts}
+    sections = {one.__name__: one for one in (dribblers, localisation, matches, parts)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=sections, action="append")
     for section in parser.parse_args().only or sections:

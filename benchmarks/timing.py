@@ -1,6 +1,5 @@
 """Measuring rates, here and in the peers' interpreter."""
 
-import functools
 import itertools
 import os
 import subprocess
@@ -14,7 +13,6 @@ BATCHES = (256, 1024, 4096, 16384)
 ONE_THREAD = {"RAYON_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
-@functools.cache
 def peer_rate(interpreter: str, name: str, size: int) -> float:
     """Return a peer's ticks a second, measured in its own interpreter."""
     words = [interpreter, Path(__file__).with_name("peers.py"), name, str(size)]
@@ -56,3 +54,15 @@ def parallel_rate(env: Any) -> float:
                 env.reset()
 
     return len(actions) * rate(stretch)
+
+
+def in_turns(*measures: Callable[[], float], rounds: int = 5) -> list[float]:
+    """Return each one's best rate. They take turns, so that all meet the machine's slow spells."""
+    results = [[measure() for measure in measures] for _ in range(rounds)]
+    return [max(rates) for rates in zip(*results, strict=True)]
+
+
+def ratio(first: Callable[[], float], second: Callable[[], float]) -> float:
+    """Return one rate divided by another, measured in turns."""
+    ours, theirs = in_turns(first, second)
+    return ours / theirs

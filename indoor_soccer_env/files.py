@@ -22,6 +22,9 @@ def replacing(path: StrPath) -> Iterator[BinaryIO]:
             file.flush()
             os.fsync(file.fileno())
         draft.replace(target)
+    except OSError as error:
+        error.filename = os.fspath(path) if error.errno else None  # A full disk names no file.
+        raise
     finally:
         draft.unlink(missing_ok=True)
 

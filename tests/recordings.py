@@ -1,10 +1,16 @@
 """The real server's recordings, as states and commands."""
 
+import math
+
 import numpy as np
 import pandas as pd
 from support import DATA
 
+from indoor_soccer_agents.robocup import ParticleFilter
 from indoor_soccer_env import robocup
+from indoor_soccer_env.jit import compiled
+from indoor_soccer_env.robocup import landmarks
+from indoor_soccer_env.robocup.vision import see_landmarks
 
 COLUMNS = ("px", "py", "pvx", "pvy", "body", "bx", "by", "bvx", "bvy")
 FIELDS = dict(zip((*COLUMNS, *robocup.STATE.names[9:]), robocup.STATE.names, strict=True))
@@ -45,3 +51,24 @@ def views_of():
     """Return what the wandering player saw, by cycle."""
     groups = recording("wander_v19_sightings").groupby("cycle")
     return {cycle: rows[["name", "dist", "dir"]].values.tolist() for cycle, rows in groups}
+
+
+def simulated_view(row, width):
+    """Return what the wandering player would see with a cone of another width."""
+    view = np.full((landmarks.SLOTS, 2), -1, np.float32)
+    compiled(see_landmarks)(row.px, row.py, row.body + row.neck, width, view.ravel())
+    pairs = zip(landmarks.NAMES, view.tolist(), strict=True)
+    return [(name, round(way, 1), angle) for name, (way, angle) in pairs if way >= 0]
+
+
+def walk_errors(rows=None, width=None):
+    """Return a filter's error after each view of the walk: the recorded ones, or simulated."""
+    tracker, views, found = ParticleFilter(seed=0), views_of(), []
+    for row in rows or recording("wander_v19").itertuples():
+        if row.Index % width == 0 if width else row.saw:
+            tracker.neck = row.neck
+            tracker.update(simulated_view(row, width) if width else views[row.cycle])
+            found.append(math.dist(tracker.position, (row.px, row.py)))
+        kind = robocup.Command[row.cmd.upper()]
+        tracker.predict(kind, row.power, row.dir, row.turn_neck, row.effort)
+    return np.array(found)

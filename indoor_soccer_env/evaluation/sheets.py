@@ -92,7 +92,18 @@ def _table(cells: pd.DataFrame, separator: str, decimal: str | None) -> pd.DataF
         if (wrong := values.isna() | (filled.str.contains(other, regex=False) & ~grouped)).any():
             raise ValueError(f"{_first(filled[wrong], name)}, but the decimal mark is {point!r}")
         table[name] = values
+    _refuse_totals(table[[name for name in numbers if not is_identifier(name)]])
     return table.reset_index(drop=True).copy()
+
+
+def _refuse_totals(numbers: pd.DataFrame) -> None:
+    """A spreadsheet's closing row of sums would pass for the strangest match."""
+    if len(numbers) > 5:
+        last, rest = numbers.iloc[-1].dropna(), numbers.iloc[:-1]
+        gaps = (last - rest[last.index].sum()).abs()
+        is_beyond_all = (last > rest[last.index].max()).sum() > 1
+        if is_beyond_all and (gaps <= 0.001 * last.abs()).all():
+            raise ValueError(f"line {numbers.index[-1]} is the total of the others; delete it")
 
 
 def _decimal_mark(numbers: dict[str, pd.Series], separator: str) -> str:

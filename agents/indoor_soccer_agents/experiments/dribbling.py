@@ -114,5 +114,5 @@ def draw(tests: list[Test], path: Path) -> None:
         axes.plot(steps, metres.mean(axis=0), f"C{number}", linewidth=2.2, label=batch)
     axes.axhline(_PAPERS_BEST, color="0.3", linestyle="--", linewidth=1, label="the paper's best")
     axes.set(xlabel="Iterations", ylabel="Metres in 100 cycles")
-    axes.legend(frameon=False, loc="lower right")
+    figure.legend(frameon=False, loc="outside lower center", ncols=5)
     save_figure(figure, path)

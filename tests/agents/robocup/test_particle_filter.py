@@ -1,48 +1,22 @@
 import math
 
-import numpy as np
 import pytest
-from recordings import recording, views_of
+from recordings import recording, walk_errors
 
 from indoor_soccer_agents.robocup import ParticleFilter
-from indoor_soccer_env.jit import compiled
-from indoor_soccer_env.robocup import Command, landmarks
-from indoor_soccer_env.robocup.vision import see_landmarks
 
 
-def errors(rows, view_of):
-    tracker, found = ParticleFilter(seed=0), []
-    for row in rows:
-        if (view := view_of(row)) is not None:
-            tracker.neck = row.neck
-            tracker.update(view)
-            found.append(math.dist(tracker.position, (row.px, row.py)))
-        tracker.predict(Command[row.cmd.upper()], row.power, row.dir, row.turn_neck, row.effort)
-    return np.array(found)
-
-
-def test_it_halves_the_error_of_a_fit_to_single_views():
-    views = views_of()
-
-    assert errors(recording("wander_v19").itertuples(), lambda r: views.get(r.cycle)).mean() < 0.027
-
-
-@pytest.mark.parametrize("width", [1, 3], ids=["narrow", "wide"])
-def test_it_copes_with_other_views(width):
-    def view_of(row):
-        view = np.full((landmarks.SLOTS, 2), -1, np.float32)
-        compiled(see_landmarks)(row.px, row.py, row.body + row.neck, width, view.ravel())
-        seen = [(n, *pair) for n, pair in zip(landmarks.NAMES, view, strict=True) if pair[0] >= 0]
-        return None if row.Index % width else seen
-
-    assert errors(recording("wander_v19").itertuples(), view_of).mean() < 0.058
+@pytest.mark.parametrize(
+    ("width", "most"), [(None, 0.027), (1, 0.058), (3, 0.058)], ids=["recorded", "narrow", "wide"]
+)
+def test_it_halves_the_error_of_a_fit_to_single_views(width, most):
+    assert walk_errors(width=width).mean() < most
 
 
 def test_it_recovers_within_three_views_of_a_move():
-    views, walk = views_of(), list(recording("wander_v19").itertuples())
-    stretches = [walk[start : start + 20] for start in (400, 100, 560, 240, 0, 320)]
+    walk = list(recording("wander_v19").itertuples())
 
-    found = errors([row for rows in stretches for row in rows], lambda r: views.get(r.cycle))
+    found = walk_errors([row for at in (400, 100, 560, 240, 0, 320) for row in walk[at : at + 20]])
 
     assert found.reshape(6, 10)[:, 2:].max() < 0.15
 

@@ -139,3 +139,11 @@ def test_the_command_replays_the_outlier(tmp_path, monkeypatch):
     command(*words, "--replay", "r.npz")
     goals = soccer.Replay.load("r.npz").goals
     assert " ".join(str(tick) for tick, by in goals if by == 0) == match["home_goal_times"]
+
+
+def test_a_row_of_totals_is_not_taken_for_a_match(tmp_path):
+    rows = "".join(f"{n},{n % 3},{n % 2}\n" for n in range(9))
+    (path := tmp_path / "sums.csv").write_text(f"id,home_goals,away_goals\n{rows}Total,9,4\n")
+
+    with pytest.raises(ValueError, match="line 11 is the total"):
+        read_matches(path)

@@ -8,13 +8,11 @@ import pettingzoo
 import pytest
 from pettingzoo.test import parallel_api_test, parallel_seed_test
 from pettingzoo.test.state_test import test_parallel_env as check_state
-from recordings import recording, views_of
+from recordings import recording, simulated_view, views_of
 from support import DATA, tamper
 
 from indoor_soccer_env import robocup
-from indoor_soccer_env.jit import compiled
-from indoor_soccer_env.robocup import Command, View, landmarks
-from indoor_soccer_env.robocup.vision import see_landmarks
+from indoor_soccer_env.robocup import Command, View
 
 REST = {"kind": Command.NONE}
 NAMES = robocup.parallel_env().input_names
@@ -85,16 +83,11 @@ def test_both_sides_see_the_kick_off_alike(observation):
 
 
 def test_every_recorded_view_is_reproduced():
-    views, view = views_of(), np.empty((landmarks.SLOTS, 2), np.float32)
+    views = views_of()
     for row in recording("wander_v19").query("saw == 1").itertuples():
-        view[:] = -1
-        compiled(see_landmarks)(row.px, row.py, row.body + row.neck, 2, view.ravel())
-        ours = [
-            (n, round(d, 1), a) for n, (d, a) in zip(landmarks.NAMES, view.tolist(), strict=True)
-        ]
         theirs = [(name.replace("G", "F"), *rest) for name, *rest in views[row.cycle]]
 
-        assert sorted(one for one in ours if one[1] >= 0) == sorted(theirs)
+        assert sorted(simulated_view(row, 2)) == sorted(theirs)
 
 
 @pytest.mark.parametrize(("view", "every"), [(View.NARROW, 1), (View.NORMAL, 2), (View.WIDE, 3)])
