@@ -1,4 +1,4 @@
-"""Train PPO against a chaser that grows stronger, and against its own past. Needs the sb3 extra."""
+"""Train PPO against bro, a chaser that grows stronger, and its own past. Needs the sb3 extra."""
 
 import argparse
 
@@ -14,7 +14,7 @@ ticks = parser.parse_args().ticks
 
 env = SoccerVecEnv(num_matches=100, end_on_goal=True)
 model, run = make_model("ppo", env, seed=0), Run("self-play", team_size=1, seed=0)
-ladder = Ladder(["chaser"], ramp=ticks // 2, self_play=0.3)
+ladder = Ladder(["bro", "chaser"], ramp=ticks, self_play=0.2)
 model.learn(ticks * env.players, callback=[ladder, MatchEvaluation(run, every=ticks // 4)])
 
 for score in run.scores:

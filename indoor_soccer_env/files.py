@@ -23,7 +23,8 @@ def replacing(path: StrPath) -> Iterator[BinaryIO]:
             os.fsync(file.fileno())
         draft.replace(target)
     except OSError as error:
-        error.filename = os.fspath(path) if error.errno else None  # A full disk names no file.
+        if error.errno:  # A full disk names no file.
+            error.filename = os.fspath(path)
         raise
     finally:
         draft.unlink(missing_ok=True)

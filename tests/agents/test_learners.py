@@ -232,6 +232,7 @@ def test_a_file_with_wrong_contents(name, change, message, tmp_path):
 
 
 @pytest.mark.parametrize("name", ["pipe", "tdq", "network"])
+@pytest.mark.filterwarnings("ignore:the policy learned on")
 def test_no_header_value_makes_loading_or_playing_crash(name, tmp_path):
     random, path, refused = np.random.default_rng(0), tmp_path / "policy.npz", 0
     strange = [None, -1, 0, 7, 10**30, 1e308, "x", [], {}, [[1]], True]

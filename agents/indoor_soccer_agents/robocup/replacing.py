@@ -8,6 +8,8 @@ import types
 from collections.abc import Callable, Mapping
 from typing import Any
 
+import numpy as np
+
 from indoor_soccer_env import checks
 from indoor_soccer_env.jit import compiled
 
@@ -60,4 +62,5 @@ def with_replacements(root: Function, replacements: Mapping[str, Function]) -> F
         names = {name: rebuilt(one) for name, one in _callees(function).items()}
         return types.FunctionType(function.__code__, function.__globals__ | names)
 
-    return rebuilt(root)  # type: ignore[no-any-return]
+    # Random numbers wrap round on purpose.
+    return np.errstate(over="ignore")(rebuilt(root))  # type: ignore[no-any-return]

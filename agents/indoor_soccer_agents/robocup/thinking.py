@@ -53,7 +53,7 @@ def run_dribbler(parameters: Array, scratch: Array, world: Record, command: Reco
         scratch[_ROOM_SIZE:SCRATCH_SIZE].view(STATE), room.notes[:], room.inputs[:], room.rows[:]
     )
     is_on_course = abs(pose(search.states[0], inputs)) < 10
-    if is_on_course and dash_on(search, as_int(0), np.float64(parameters[MARGIN])):
+    if is_on_course and dash_on(search, as_int(0), np.float64(parameters[MARGIN]), 0):
         chosen = ACTIONS[0]
     else:
         chosen = ACTIONS[best_action(parameters, search, inputs)[0]]

@@ -54,7 +54,7 @@ def _choose(search: Search, rows: Array, margin: float, actions: Array) -> None:
                 mismatch = _mismatch(search, action, target, turning)
                 if mismatch < least:
                     best, least = action, mismatch
-        actions[row] = 0 if not turning and dash_on(search, len(ACTIONS), margin) else best
+        actions[row] = 0 if not turning and dash_on(search, len(ACTIONS), margin, 0) else best
 
 
 class HandCodedDribbler(DribblePolicy):

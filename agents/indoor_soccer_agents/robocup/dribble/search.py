@@ -18,7 +18,7 @@ BLOCK = 64
 DISCOUNT, MARGIN, MIRROR, RUN_ON, NETWORK = range(5)
 """The places in a dribbler's parameters."""
 INPUTS = 7
-_FACING = 30.0
+_FACING, _SWERVES = 30.0, 6
 _COUNT = len(ACTIONS)
 PLACES = _COUNT + 2
 _STILL = np.uint64(0)
@@ -59,15 +59,21 @@ def least_risky(search: Search) -> int:
 
 
 @routine
-def dash_on(search: Search, action: int, margin: float) -> bool:
-    """Follow an action with one more full dash, unless that loses the ball or runs into it."""
-    search.states[_COUNT + 1] = search.states[action]
+def dash_on(search: Search, action: int, margin: float, swerves: int) -> bool:
+    """Follow an action with one more full dash, unless that loses the ball or runs into it.
+
+    To pass the ball, it may try the first so many of the dashes that go slightly aside.
+    """
     trial, speed = search.states[_COUNT + 1], search.states[action].ball_vx
-    advance(trial, ACTIONS[0], (0.0, 0.0), as_int(SERVER), Chance(False, _STILL, as_int(0)))
-    if trial.ball_vx * speed < 0 or trial.player_vx < 0 or not has_ball(trial, margin):
-        return False
-    search.states[action] = trial
-    return True
+    for dash in range(1 + swerves):
+        search.states[_COUNT + 1] = search.states[action]
+        advance(trial, ACTIONS[dash], (0.0, 0.0), as_int(SERVER), Chance(False, _STILL, as_int(0)))
+        if not has_ball(trial, margin):
+            return False
+        if trial.ball_vx * speed >= 0 and trial.player_vx >= 0:
+            search.states[action] = trial
+            return True
+    return False
 
 
 @kernel
@@ -95,7 +101,7 @@ def best_action(parameters: Array, search: Search, inputs: Any) -> tuple[int, fl
             reached = state.player_x * x + state.player_y * y
             reward, weight = reached, discount
             for _ in range(run_on if run_on and abs(wrap(target - state.body)) < _FACING else 0):
-                if not dash_on(search, action, margin):
+                if not dash_on(search, action, margin, _SWERVES):
                     break
                 before, reached = reached, state.player_x * x + state.player_y * y
                 reward, weight = reward + weight * (reached - before), weight * discount
