@@ -48,9 +48,9 @@ def play(
     """Play games between two policies, and sum up the score.
 
     HOME and AWAY are each a bot (bro, idle, chaser), a shipped policy (pipe, tdq, ppo,
-    champion, playmaker), a policy file, an SB3 .zip or module:object. The last two run code. Add @0.3 for
-    a 30% chance of acting at random. With --game robocup, they are united, chasers or
-    module:object.
+    champion, playmaker), a policy file, an SB3 .zip or module:object. The last two run code.
+    Add @0.3 for a 30% chance of acting at random. With --game robocup, the shipped teams are
+    united and chasers.
 
     With HOME as `keyboard` you play one game yourself. Up runs, left and right turn, and space
     shoots. B, G, O and T turn to the ball, the goal, your own goal and a teammate.

@@ -34,7 +34,7 @@ class NamedAgents(OneMatch):
         """Return the bounds of an agent's inputs."""
         return self.observation_spaces[checks.agent(agent, self._no_rewards)]
 
-    def action_space(self, agent: str) -> Discrete[Any]:
+    def action_space(self, agent: str) -> "Discrete[Any]":
         """Return an agent's actions."""
         return self.action_spaces[checks.agent(agent, self._no_rewards)]
 

@@ -28,7 +28,7 @@ class DiscreteActions(BaseParallelWrapper):  # type: ignore[misc]
         """Return the bounds of an agent's inputs."""
         return self.observation_spaces[checks.agent(agent, self.observation_spaces)]
 
-    def action_space(self, agent: str) -> Discrete[Any]:
+    def action_space(self, agent: str) -> "Discrete[Any]":
         """Return an agent's actions."""
         return self.action_spaces[checks.agent(agent, self.action_spaces)]
 

@@ -24,7 +24,7 @@ class _Dribbling(Drill):
     input_names = dribbling.INPUT_NAMES
     _defaults = {"noise": False}  # noqa: RUF012
 
-    def _allocate(self, count: int, **options: Any) -> tuple[Box, Discrete[Any]]:
+    def _allocate(self, count: int, **options: Any) -> "tuple[Box, Discrete[Any]]":
         self.noise = checks.flag("noise", options["noise"])
         self._arrays = [np.zeros(count, dribbling.EPISODE)]
         return Box(-_BOUNDS, _BOUNDS), Discrete(len(dribbling.ACTIONS))
