@@ -8,13 +8,16 @@ The C program prints its transitions a second, on a random mix of the four field
 import argparse
 import functools
 import itertools
+import resource
 import subprocess
 import tempfile
+import time
 
 import numpy as np
 from timing import in_turns, peer_rate, rate
 
 from indoor_soccer_agents import load
+from indoor_soccer_agents.robocup.dribble.fvi import FittedValueIteration
 from indoor_soccer_env import robocup
 from indoor_soccer_env.robocup.dribbling import ACTIONS
 
@@ -54,6 +57,14 @@ def model(source):
         print(f"{name}: {own / 1e6:.1f} million, {own / plain:.1f}×")
 
 
+def sweep():
+    learner = FittedValueIteration(0, 1, states=200_000, grow_to=0).learn(1, progress=False)
+    start = time.perf_counter()
+    learner.learn(1, progress=False)
+    seconds, peak = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    print(f"an iteration on 200,000 states: {seconds:.1f} s; peak memory {peak / 1e6:.2f} GB")
+
+
 def matches(interpreter):
     def cycles(away, games, **options):
         sides, series = (load("united"), load(away)), {"games": games, "threads": 1}
@@ -73,6 +84,7 @@ parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("source", help="the C program")
 parser.add_argument("peers", nargs="?", help="the Python of the peers' venv")
 arguments = parser.parse_args()
+sweep()
 model(arguments.source)
 if arguments.peers:
     matches(arguments.peers)

@@ -26,7 +26,7 @@ CONTACT = record([("x", "f8"), ("y", "f8"), ("count", "i8"), ("hit", "?"), ("hit
 # Each player owns eight of a cycle's random draws, from 8 times its number on.
 ACTION_SLOT, TACKLE_SLOT, MOVE_SLOT, CONTACT_SLOT, SIGHT_SLOT = range(5)
 PLAYER_SLOTS = 8
-BALL_SLOT, ORDER_SLOT, TEAM_SLOTS, START_SLOTS = 200, 201, 202, 208
+BALL_SLOT, TEAM_SLOTS, START_SLOTS = 200, 202, 208
 
 
 def fresh_states(shape: int | tuple[int, ...]) -> Array:

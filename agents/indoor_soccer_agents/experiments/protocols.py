@@ -16,7 +16,6 @@ from indoor_soccer_env.progress import progress_bar
 from indoor_soccer_env.workers import run_all
 
 LEARNERS: dict[str, type[Learner]] = {"pipe": PIPE, "tdq": TDQ}
-BASELINES = ("ppo", "dqn", "a2c")
 GAME_TICKS = 5000
 DATA = Path(__file__).with_name("data")
 """The scores of this project's own runs of both protocols."""
