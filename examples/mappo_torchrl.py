@@ -6,7 +6,7 @@ Run it in a venv of its own:  pip install . torchrl
 import argparse
 
 import torch
-from tensordict.nn import TensorDictModule
+from tensordict.nn import InteractionType, TensorDictModule
 from torch import nn
 from torchrl.envs import PettingZooWrapper
 from torchrl.modules import MLP, ProbabilisticActor
@@ -16,11 +16,11 @@ import indoor_soccer_env as soccer
 from indoor_soccer_agents import Network
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("--rounds", type=int, default=60, help="rollouts of 2,000 ticks")
+parser.add_argument("--rounds", type=int, default=25, help="rollouts of 2,000 ticks")
 rounds = parser.parse_args().rounds
 torch.manual_seed(0)
 
-game = soccer.parallel_env(scenario="3v1", opponent="bro", shaping=1.0)
+game = soccer.parallel_env(scenario="3v1", opponent="bro")
 env = PettingZooWrapper(game, return_state=True, categorical_actions=True, seed=0)
 players = len(game.possible_agents)
 
@@ -30,6 +30,7 @@ actor = ProbabilisticActor(
     in_keys={"logits": ("home", "logits")},
     out_keys=[("home", "action")],
     distribution_class=torch.distributions.Categorical,
+    default_interaction_type=InteractionType.RANDOM,
     return_log_prob=True,
 )
 
