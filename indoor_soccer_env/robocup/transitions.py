@@ -305,7 +305,7 @@ def _settings(server: Any, noise: Any, seed: Any) -> tuple[int, bool, Any]:
 
 def _typed(name: str, array: Any, dtype: np.dtype[Any]) -> Array:
     array = np.asarray(array)
-    if array.dtype is dtype and array.flags.carray:
+    if array.dtype is dtype and array.flags.c_contiguous and array.flags.carray:
         return array  # type: ignore[no-any-return]
     if array.dtype.names != dtype.names:
         raise TypeError(
