@@ -3,6 +3,7 @@
 import gymnasium
 import pettingzoo
 
+from indoor_soccer_env.core.results import Results
 from indoor_soccer_env.indoor.arena import Snapshot
 from indoor_soccer_env.indoor.bots import BRO, Chaser, Idle
 from indoor_soccer_env.indoor.envs.batch import BatchEnv
@@ -18,7 +19,6 @@ from indoor_soccer_env.indoor.replay import Replay
 from indoor_soccer_env.indoor.rules import VERSION, Action, Rules
 from indoor_soccer_env.indoor.scenarios import SCENARIOS
 from indoor_soccer_env.jit import watch_sources
-from indoor_soccer_env.results import Results
 
 __all__ = [
     "BRO",

@@ -5,10 +5,10 @@ import shlex
 from dataclasses import dataclass
 from typing import Any, Self
 
-from indoor_soccer_env import checks
-from indoor_soccer_env.archive import read_archive
-from indoor_soccer_env.files import StrPath
-from indoor_soccer_env.results import Results
+from indoor_soccer_env.common import checks
+from indoor_soccer_env.common.archive import read_archive
+from indoor_soccer_env.common.files import StrPath
+from indoor_soccer_env.core.results import Results
 from indoor_soccer_env.viewing.recording import Recording
 
 GAMES = ("indoor", "robocup")

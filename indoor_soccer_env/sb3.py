@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from indoor_soccer_env import checks, robocup
-from indoor_soccer_env.extras import needs_extra
+from indoor_soccer_env import robocup
+from indoor_soccer_env.common import checks
+from indoor_soccer_env.common.extras import needs_extra
 from indoor_soccer_env.indoor.arena import Snapshot
 from indoor_soccer_env.indoor.envs.base import METADATA
 from indoor_soccer_env.indoor.envs.batch import BatchEnv

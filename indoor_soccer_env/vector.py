@@ -8,7 +8,7 @@ from gymnasium.spaces import Space
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from indoor_soccer_env import checks
+from indoor_soccer_env.common import checks
 from indoor_soccer_env.jit import Array
 from indoor_soccer_env.viewing.display import Display
 

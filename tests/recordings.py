@@ -9,8 +9,8 @@ from support import DATA
 from indoor_soccer_agents.robocup import ParticleFilter
 from indoor_soccer_env import robocup
 from indoor_soccer_env.jit import compiled
-from indoor_soccer_env.robocup import landmarks
-from indoor_soccer_env.robocup.vision import see_landmarks
+from indoor_soccer_env.robocup.observations import landmarks
+from indoor_soccer_env.robocup.observations.vision import see_landmarks
 
 COLUMNS = ("px", "py", "pvx", "pvy", "body", "bx", "by", "bvx", "bvy")
 FIELDS = dict(zip((*COLUMNS, *robocup.STATE.names[9:]), robocup.STATE.names, strict=True))

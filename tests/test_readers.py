@@ -14,7 +14,7 @@ from support import DATA, tamper
 import indoor_soccer_env as soccer
 from indoor_soccer_agents import load
 from indoor_soccer_env import evaluation, robocup
-from indoor_soccer_env.archive import BadFileError
+from indoor_soccer_env.common.archive import BadFileError
 
 FILES = DATA / "format-1"
 ODD = [None, -1, 0, 2**70, 1e308, 0.5, "x", "os:system", [], [1] * 3, {}, {"a": 1}, True]

@@ -4,12 +4,12 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from indoor_soccer_agents.contests import compare, tournament
     from indoor_soccer_agents.experiments.runs import Run
+    from indoor_soccer_agents.learners.network import Network, export
+    from indoor_soccer_agents.learners.pipe.learner import PIPE
+    from indoor_soccer_agents.learners.tdq.learner import TDQ
     from indoor_soccer_agents.loading import load
-    from indoor_soccer_agents.network import Network, export
-    from indoor_soccer_agents.pipe.learner import PIPE
-    from indoor_soccer_agents.tdq.learner import TDQ
+    from indoor_soccer_agents.tournaments import compare, tournament
     from indoor_soccer_env import BRO
 
 __all__ = ["BRO", "PIPE", "TDQ", "Network", "Run", "compare", "export", "load", "tournament"]
@@ -17,13 +17,13 @@ __all__ = ["BRO", "PIPE", "TDQ", "Network", "Run", "compare", "export", "load", 
 # Imported on first use, so that the command's --help does not wait for numba.
 _MODULES = {
     "BRO": "indoor_soccer_env",
-    "PIPE": f"{__name__}.pipe.learner",
-    "TDQ": f"{__name__}.tdq.learner",
-    "Network": f"{__name__}.network",
-    "export": f"{__name__}.network",
+    "PIPE": f"{__name__}.learners.pipe.learner",
+    "TDQ": f"{__name__}.learners.tdq.learner",
+    "Network": f"{__name__}.learners.network",
+    "export": f"{__name__}.learners.network",
     "Run": f"{__name__}.experiments.runs",
-    "compare": f"{__name__}.contests",
-    "tournament": f"{__name__}.contests",
+    "compare": f"{__name__}.tournaments",
+    "tournament": f"{__name__}.tournaments",
     "load": f"{__name__}.loading",
 }
 

@@ -10,10 +10,10 @@ import zipfile
 from pathlib import Path
 from typing import Any
 
-from indoor_soccer_env.archive import BadFileError, read_archive
-from indoor_soccer_env.checks import team_sizes
-from indoor_soccer_env.extras import needs_extra
-from indoor_soccer_env.files import StrPath
+from indoor_soccer_env.common.archive import BadFileError, read_archive
+from indoor_soccer_env.common.checks import team_sizes
+from indoor_soccer_env.common.extras import needs_extra
+from indoor_soccer_env.common.files import StrPath
 from indoor_soccer_env.indoor.bots import BOTS
 from indoor_soccer_env.indoor.opponents import Graded, resolve
 
@@ -21,9 +21,9 @@ ZOO = Path(__file__).with_name("zoo")
 SHIPPED = ("pipe", "tdq", "ppo", "champion")
 SHIPPED_SIZES = (1, 3, 11)
 _KINDS = {
-    "pipe": "pipe.learner:PIPE",
-    "tdq": "tdq.learner:TDQ",
-    "network": "network:Network",
+    "pipe": "learners.pipe.learner:PIPE",
+    "tdq": "learners.tdq.learner:TDQ",
+    "network": "learners.network:Network",
     "dribbler": "robocup.dribble.policy:Dribbler",
 }
 _CODED = {

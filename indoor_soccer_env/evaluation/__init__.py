@@ -1,6 +1,6 @@
 """Tournaments, comparisons and outlier matches, for either game. It needs the extra of its name."""
 
-from indoor_soccer_env.extras import needs_extra
+from indoor_soccer_env.common.extras import needs_extra
 
 with needs_extra("evaluation"):
     from indoor_soccer_env.evaluation.comparisons import Comparison, compare

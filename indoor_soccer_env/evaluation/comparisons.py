@@ -10,13 +10,14 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from indoor_soccer_env import Graded, checks
+from indoor_soccer_env import Graded
+from indoor_soccer_env.common import checks
+from indoor_soccer_env.common.files import StrPath
 from indoor_soccer_env.evaluation.entrants import Entrant, Entrants, entrants_of
 from indoor_soccer_env.evaluation.ratings import by_entrant
 from indoor_soccer_env.evaluation.schedule import play_pairings
 from indoor_soccer_env.evaluation.store import Store
 from indoor_soccer_env.evaluation.tournaments import Tournament
-from indoor_soccer_env.files import StrPath
 from indoor_soccer_env.games import Game
 from indoor_soccer_env.jit import Array
 

@@ -10,7 +10,7 @@ from indoor_soccer_env.indoor.lineup import is_compiled_as
 from indoor_soccer_env.indoor.opponents import Graded, Greedy, Mixture
 from indoor_soccer_env.indoor.policy import Policy
 from indoor_soccer_env.jit import source_digest
-from indoor_soccer_env.sampling import is_sb3
+from indoor_soccer_env.kernels.sampling import is_sb3
 from indoor_soccer_env.viewing.recording import name_of
 
 MAX_ENTRANTS = 200

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from indoor_soccer_env.common.extras import needs_extra
 from indoor_soccer_env.evaluation.features import deviations, features_of, is_timing
-from indoor_soccer_env.extras import needs_extra
 from indoor_soccer_env.jit import Array
 
 MIN_MATCHES = 20

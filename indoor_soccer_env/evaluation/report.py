@@ -10,11 +10,11 @@ import cloudpickle
 import jinja2
 import pandas as pd
 
-from indoor_soccer_env import checks
+from indoor_soccer_env.common import checks
+from indoor_soccer_env.common.files import StrPath, atomic_write
 from indoor_soccer_env.evaluation.entrants import portable
 from indoor_soccer_env.evaluation.outliers import find_outliers
 from indoor_soccer_env.evaluation.tournaments import Tournament
-from indoor_soccer_env.files import StrPath, replacing
 from indoor_soccer_env.viewing.viewer import viewer_assets, viewer_data
 
 _TREND_POINTS = 40
@@ -31,7 +31,7 @@ def save_report(
     jinja = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
     sections = [_section(one, count) for one in many]
     page = jinja.from_string(template).render(sections=sections, **viewer_assets())
-    with replacing(path) as file:
+    with atomic_write(path) as file:
         file.write(page.encode())
 
 

@@ -13,14 +13,14 @@ import cloudpickle
 import numpy as np
 import pandas as pd
 
-from indoor_soccer_env import checks
+from indoor_soccer_env.common import checks
+from indoor_soccer_env.common.progress import progress_bar
+from indoor_soccer_env.common.workers import run_all
+from indoor_soccer_env.core.results import MAX_GAMES, Results, series_seeds
 from indoor_soccer_env.evaluation.entrants import Entrant, digest, is_compiled, portable
 from indoor_soccer_env.evaluation.store import Store
 from indoor_soccer_env.games import Game
 from indoor_soccer_env.jit import Array, source_digest
-from indoor_soccer_env.progress import progress_bar
-from indoor_soccer_env.results import MAX_GAMES, Results, series_seeds
-from indoor_soccer_env.workers import run_all
 
 # A job has so many ticks of one player. Its size never depends on the cores, so that a policy
 # with a state of its own meets the same batches everywhere.

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from indoor_soccer_env import checks
+from indoor_soccer_env.common import checks
+from indoor_soccer_env.common.files import StrPath, as_text, atomic_write
 from indoor_soccer_env.evaluation.features import is_identifier
-from indoor_soccer_env.files import StrPath, as_text, replacing
 
 MAX_BYTES = 2**31
 _NAMES = ("home", "away", "setting", "home_fingerprint", "away_fingerprint")
@@ -21,7 +21,7 @@ _EMPTY = ("", "-", "na", "n/a", "#n/a", "nan", "null", "none")
 def save_csv(matches: pd.DataFrame, path: StrPath) -> None:
     """Write matches. An apostrophe keeps a name like ``=1+1`` or ``007`` as text."""
     names = {name: matches[name].map(as_text) for name in _NAMES if name in matches}
-    with replacing(path) as file:
+    with atomic_write(path) as file:
         matches.assign(**names).to_csv(file, index=False, encoding="utf-8-sig")
 
 

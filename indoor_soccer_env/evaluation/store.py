@@ -10,10 +10,10 @@ from typing import Any, Self
 
 import pandas as pd
 
-from indoor_soccer_env.archive import BadFileError
-from indoor_soccer_env.files import StrPath
-from indoor_soccer_env.results import Results
-from indoor_soccer_env.tally import STATISTICS
+from indoor_soccer_env.common.archive import BadFileError
+from indoor_soccer_env.common.files import StrPath
+from indoor_soccer_env.core.results import Results
+from indoor_soccer_env.core.statistics import STATISTICS
 
 FORMAT = 1
 _APPLICATION = int.from_bytes(b"Socc")

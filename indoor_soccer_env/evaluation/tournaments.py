@@ -7,12 +7,12 @@ from typing import Any
 
 import pandas as pd
 
-from indoor_soccer_env import checks
+from indoor_soccer_env.common import checks
+from indoor_soccer_env.common.files import StrPath
 from indoor_soccer_env.evaluation import ratings
 from indoor_soccer_env.evaluation.entrants import Entrant, Entrants, entrants_of
 from indoor_soccer_env.evaluation.schedule import play_pairings
 from indoor_soccer_env.evaluation.store import Store
-from indoor_soccer_env.files import StrPath
 from indoor_soccer_env.games import Game
 
 

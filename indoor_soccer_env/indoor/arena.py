@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from indoor_soccer_env import checks, rng
+from indoor_soccer_env.common import checks
+from indoor_soccer_env.core.statistics import new_tallies
 from indoor_soccer_env.indoor import match
 from indoor_soccer_env.indoor.inputs import CODINGS, input_names
 from indoor_soccer_env.indoor.lineup import Member, line_up, pack
@@ -26,8 +27,8 @@ from indoor_soccer_env.indoor.state import (
     new_world,
 )
 from indoor_soccer_env.jit import Array, compiled, run
-from indoor_soccer_env.tally import new_tallies
-from indoor_soccer_env.threads import MAX_THREADS, share
+from indoor_soccer_env.kernels import rng
+from indoor_soccer_env.kernels.threads import MAX_THREADS, share
 
 MAX_MATCHES = 10_000_000
 _FIRST = np.zeros(1, np.intp)

@@ -7,7 +7,7 @@ from indoor_soccer_env.indoor.physics import GO_FORWARD, SHOOT, TURN_TO_BALL, TU
 from indoor_soccer_env.indoor.policy import Policy
 from indoor_soccer_env.indoor.state import Sheet
 from indoor_soccer_env.jit import Array, kernel
-from indoor_soccer_env.lanes import LANES, load, splat, store, where
+from indoor_soccer_env.kernels.lanes import LANES, load, splat, store, where
 
 _HOLDING, _GOAL_ANGLE, _BALL_ANGLE = map(
     INPUT_NAMES.index, ("i_have_ball", "goal_angle", "ball_angle")

@@ -6,7 +6,7 @@ from indoor_soccer_env.indoor.inputs import INPUT_NAMES
 from indoor_soccer_env.indoor.rules import MAX_TEAM_SIZE
 from indoor_soccer_env.indoor.state import HEADING_X, HEADING_Y, Work, X, Y
 from indoor_soccer_env.jit import Array, Record, kernel
-from indoor_soccer_env.lanes import (
+from indoor_soccer_env.kernels.lanes import (
     LANES,
     Lanes,
     bits,

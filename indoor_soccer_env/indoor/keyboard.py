@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from typing import Any
 
-from indoor_soccer_env import checks
+from indoor_soccer_env.common import checks
+from indoor_soccer_env.core.results import one_seed
 from indoor_soccer_env.indoor.arena import Arena
 from indoor_soccer_env.indoor.opponents import Side
 from indoor_soccer_env.indoor.options import Options
 from indoor_soccer_env.indoor.replay import Replay, Tape
 from indoor_soccer_env.indoor.rules import Action
 from indoor_soccer_env.indoor.scene import scene_of
-from indoor_soccer_env.results import one_seed
 from indoor_soccer_env.viewing.recording import name_of
 from indoor_soccer_env.viewing.render import Painter
 from indoor_soccer_env.viewing.window import Window

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from indoor_soccer_env import checks
+from indoor_soccer_env.common import checks
 from indoor_soccer_env.indoor.inputs import BLIND, CODINGS, input_names
 from indoor_soccer_env.indoor.opponents import Graded, Greedy, Mixture, Side, resolve
 from indoor_soccer_env.indoor.options import Options

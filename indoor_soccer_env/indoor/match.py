@@ -33,7 +33,7 @@ from indoor_soccer_env.indoor.state import (
 )
 from indoor_soccer_env.indoor.statistics import count_events, count_kick_off
 from indoor_soccer_env.jit import Array, Record, as_int, call, kernel
-from indoor_soccer_env.rng import advanced, uniform
+from indoor_soccer_env.kernels.rng import advanced, uniform
 
 
 @kernel

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from indoor_soccer_env.elementary import atan2, exp
 from indoor_soccer_env.indoor.full_view import LANDMARKS, Pair, clear_others, relative, see_others
 from indoor_soccer_env.indoor.inputs import (
     ANGLE_SHARPNESS,
@@ -22,7 +21,17 @@ from indoor_soccer_env.indoor.state import (
     Y,
 )
 from indoor_soccer_env.jit import Array, kernel
-from indoor_soccer_env.lanes import LANES, Lanes, load, load_columns, splat, sqrt, store, where
+from indoor_soccer_env.kernels.elementary import atan2, exp
+from indoor_soccer_env.kernels.lanes import (
+    LANES,
+    Lanes,
+    load,
+    load_columns,
+    splat,
+    sqrt,
+    store,
+    where,
+)
 
 # The rows of Work.spots, after the four of the player itself.
 BALL_X, BALL_Y, HOLDER, NUMBER = range(4, 8)

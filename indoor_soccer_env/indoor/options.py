@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
-from indoor_soccer_env import checks
+from indoor_soccer_env.common import checks
 from indoor_soccer_env.indoor.inputs import CODINGS
 from indoor_soccer_env.indoor.rules import ACTION_SETS, VERSION, Rules, checked
 from indoor_soccer_env.indoor.scenarios import (

@@ -8,7 +8,6 @@ import math
 
 import numpy as np
 
-from indoor_soccer_env.elementary import cos, sin
 from indoor_soccer_env.indoor.rules import Action
 from indoor_soccer_env.indoor.state import (
     AWAY,
@@ -26,7 +25,8 @@ from indoor_soccer_env.indoor.state import (
     Y,
 )
 from indoor_soccer_env.jit import Array, Record, as_int, kernel
-from indoor_soccer_env.lanes import (
+from indoor_soccer_env.kernels.elementary import cos, sin
+from indoor_soccer_env.kernels.lanes import (
     LANES,
     bits,
     first_lane,
@@ -37,7 +37,7 @@ from indoor_soccer_env.lanes import (
     store,
     where,
 )
-from indoor_soccer_env.rng import advanced, random_bits, signed_uniform
+from indoor_soccer_env.kernels.rng import advanced, random_bits, signed_uniform
 
 ZERO = np.float32(0)
 GO_FORWARD, TURN_TO_BALL, TURN_TO_GOAL, SHOOT, TURN_LEFT, TURN_RIGHT, TURN_TO_OWN_GOAL, _ = map(

@@ -3,15 +3,15 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from indoor_soccer_env import checks
+from indoor_soccer_env.common import checks
+from indoor_soccer_env.common.progress import progress_bar
+from indoor_soccer_env.core.results import Results, results_of, series_seeds
+from indoor_soccer_env.core.statistics import MAX_TICKS, new_tallies
 from indoor_soccer_env.indoor.arena import Arena
 from indoor_soccer_env.indoor.opponents import Greedy, Mixture, Side
 from indoor_soccer_env.indoor.options import Options
 from indoor_soccer_env.jit import Array
-from indoor_soccer_env.progress import progress_bar
-from indoor_soccer_env.results import Results, results_of, series_seeds
-from indoor_soccer_env.tally import MAX_TICKS, new_tallies
-from indoor_soccer_env.threads import cores
+from indoor_soccer_env.kernels.threads import cores
 
 _STRETCH = 5000  # Ticks between chances to interrupt
 

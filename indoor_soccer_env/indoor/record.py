@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
+from indoor_soccer_env.core.results import one_seed
 from indoor_soccer_env.indoor.arena import Arena
 from indoor_soccer_env.indoor.opponents import Side
 from indoor_soccer_env.indoor.options import Options
 from indoor_soccer_env.indoor.play import fielded
 from indoor_soccer_env.indoor.replay import Replay, Tape
-from indoor_soccer_env.results import one_seed
 from indoor_soccer_env.viewing.recording import name_of
 
 

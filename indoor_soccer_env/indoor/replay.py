@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from indoor_soccer_env import checks
-from indoor_soccer_env.archive import checked_array
+from indoor_soccer_env.common import checks
+from indoor_soccer_env.common.archive import checked_array
 from indoor_soccer_env.indoor.arena import Arena
 from indoor_soccer_env.indoor.options import NAME, Options
 from indoor_soccer_env.indoor.rules import Action

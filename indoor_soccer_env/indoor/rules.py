@@ -5,7 +5,7 @@ import itertools
 import math
 from typing import NamedTuple
 
-from indoor_soccer_env import checks
+from indoor_soccer_env.common import checks
 
 VERSION = 0
 """Rises whenever a seed and actions would give another game."""

@@ -10,7 +10,7 @@ from indoor_soccer_env.indoor.options import Options
 from indoor_soccer_env.indoor.rules import CONSTANTS, MAX_TEAM_SIZE
 from indoor_soccer_env.indoor.scenarios import RANDOM_STARTS
 from indoor_soccer_env.jit import Array, record
-from indoor_soccer_env.lanes import LANES, aligned_zeros, padded
+from indoor_soccer_env.kernels.lanes import LANES, aligned_zeros, padded
 
 HOME, AWAY = 0, 1
 NOBODY = -1

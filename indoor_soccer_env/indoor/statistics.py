@@ -1,10 +1,10 @@
 """Counting what happened in a tick of the indoor game."""
 
+from indoor_soccer_env.core.statistics import count_shot, count_stoppage, count_tick, count_touch
 from indoor_soccer_env.indoor.physics import ACTION, GO_FORWARD
 from indoor_soccer_env.indoor.state import AWAY, HOME, NOBODY, SHOT_ON_TARGET, TOUCH
 from indoor_soccer_env.jit import Record, as_int, kernel
-from indoor_soccer_env.lanes import LANES, load, store, where
-from indoor_soccer_env.tally import count_shot, count_stoppage, count_tick, count_touch
+from indoor_soccer_env.kernels.lanes import LANES, load, store, where
 
 
 @kernel

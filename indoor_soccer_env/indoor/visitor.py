@@ -10,7 +10,7 @@ from indoor_soccer_env.indoor.options import Options
 from indoor_soccer_env.indoor.policy import Predictor
 from indoor_soccer_env.indoor.rules import ACTION_SETS
 from indoor_soccer_env.jit import Array
-from indoor_soccer_env.sampling import choose_by_model, is_sb3
+from indoor_soccer_env.kernels.sampling import choose_by_model, is_sb3
 
 
 class Visitor:

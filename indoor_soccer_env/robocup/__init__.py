@@ -3,13 +3,13 @@
 from indoor_soccer_env.robocup.actions import DISCRETE_ACTIONS
 from indoor_soccer_env.robocup.envs.discrete import DiscreteActions
 from indoor_soccer_env.robocup.envs.parallel import ParallelRoboCup as parallel_env
-from indoor_soccer_env.robocup.parameters import Command, Mode, View
+from indoor_soccer_env.robocup.model.parameters import Command, Mode, View
+from indoor_soccer_env.robocup.model.state import COMMAND, STATE, fresh_states
+from indoor_soccer_env.robocup.model.transitions import expand, joint_transition, transition
 from indoor_soccer_env.robocup.play import play
 from indoor_soccer_env.robocup.record import record
 from indoor_soccer_env.robocup.replay import Replay
-from indoor_soccer_env.robocup.state import COMMAND, STATE, fresh_states
 from indoor_soccer_env.robocup.teams import Team
-from indoor_soccer_env.robocup.transitions import expand, joint_transition, transition
 
 __all__ = [
     "COMMAND",

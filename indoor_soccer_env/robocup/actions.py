@@ -7,9 +7,9 @@ import numpy as np
 from gymnasium.spaces import Box, Dict, Discrete
 
 from indoor_soccer_env.jit import Array
-from indoor_soccer_env.robocup import parameters as p
-from indoor_soccer_env.robocup.state import COMMAND
-from indoor_soccer_env.robocup.transitions import check_commands
+from indoor_soccer_env.robocup.model import parameters as p
+from indoor_soccer_env.robocup.model.state import COMMAND
+from indoor_soccer_env.robocup.model.transitions import check_commands
 
 FIELDS: tuple[str, ...] = COMMAND.names or ()
 _LIMITS = {"power": p.MAX_POWER, "direction": p.MAX_MOMENT, "neck_turn": p.MAX_MOMENT}

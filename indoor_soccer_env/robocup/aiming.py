@@ -3,9 +3,9 @@
 import math
 
 from indoor_soccer_env.jit import Record, kernel, routine
-from indoor_soccer_env.robocup import parameters as p
-from indoor_soccer_env.robocup.commands import awkwardness, inertia, stance_of
-from indoor_soccer_env.robocup.geometry import clamp, direction_of, length, rotate, wrap
+from indoor_soccer_env.robocup.model import parameters as p
+from indoor_soccer_env.robocup.model.commands import awkwardness, inertia, stance_of
+from indoor_soccer_env.robocup.model.geometry import clamp, direction_of, length, rotate, wrap
 
 
 @kernel

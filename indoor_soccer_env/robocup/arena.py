@@ -5,16 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from indoor_soccer_env import checks, rng
+from indoor_soccer_env.common import checks
+from indoor_soccer_env.core.statistics import new_tallies
 from indoor_soccer_env.jit import Array, run
+from indoor_soccer_env.kernels import rng
 from indoor_soccer_env.robocup import match
 from indoor_soccer_env.robocup.actions import commands_of
-from indoor_soccer_env.robocup.inputs import input_names
 from indoor_soccer_env.robocup.match import STATE_ARRAYS, Batch
+from indoor_soccer_env.robocup.model.state import COMMAND, CONTACT, MATCH, PLAYER, Snapshot
+from indoor_soccer_env.robocup.observations.inputs import input_names
 from indoor_soccer_env.robocup.options import Options
-from indoor_soccer_env.robocup.state import COMMAND, CONTACT, MATCH, PLAYER, Snapshot
 from indoor_soccer_env.robocup.teams import Team, checked_team, consult, kernel_address
-from indoor_soccer_env.tally import new_tallies
 from indoor_soccer_env.viewing.recording import name_of
 
 

@@ -1,16 +1,16 @@
 """The goalie drill: one attacker, who runs at the goal with the ball and shoots once."""
 
-from indoor_soccer_env import rng
 from indoor_soccer_env.jit import Array, Record, as_int, kernel, record
-from indoor_soccer_env.robocup import cycle
-from indoor_soccer_env.robocup import parameters as p
+from indoor_soccer_env.kernels import rng
 from indoor_soccer_env.robocup.aiming import bearing, kick_at, order, turn_by
-from indoor_soccer_env.robocup.commands import stance_of
-from indoor_soccer_env.robocup.geometry import length, unit
 from indoor_soccer_env.robocup.match import Batch, game_of
-from indoor_soccer_env.robocup.observation import observe
-from indoor_soccer_env.robocup.restarts import award
-from indoor_soccer_env.robocup.state import START_SLOTS, Game
+from indoor_soccer_env.robocup.model import parameters as p
+from indoor_soccer_env.robocup.model.commands import stance_of
+from indoor_soccer_env.robocup.model.geometry import length, unit
+from indoor_soccer_env.robocup.model.state import START_SLOTS, MatchState
+from indoor_soccer_env.robocup.observations.observation import observe
+from indoor_soccer_env.robocup.rules import cycle
+from indoor_soccer_env.robocup.rules.restarts import award
 
 CYCLES = 150
 _AFTER_SHOT, _LINE = 30, -p.HALF_LENGTH
@@ -19,7 +19,7 @@ PLAN = record([("via_y", "f8"), ("range", "f8"), ("aim_y", "f8"), ("shot_at", "i
 
 
 @kernel
-def _between(game: Game, slot: int, low: float, high: float) -> float:
+def _between(game: MatchState, slot: int, low: float, high: float) -> float:
     return low + (high - low) * rng.fractions(game.match.stream, START_SLOTS + slot)[0]
 
 
@@ -43,7 +43,7 @@ def restart(batch: Batch, plans: Array, chosen: Array) -> None:
 
 
 @kernel
-def _attack(game: Game, plan: Record, command: Record) -> None:
+def _attack(game: MatchState, plan: Record, command: Record) -> None:
     me, ball = game.players[1], game.match
     angle = bearing(me, ball.ball_x + 2 * ball.ball_vx, ball.ball_y + 2 * ball.ball_vy)
     if plan.shot_at:

@@ -6,13 +6,20 @@ from typing import Any
 
 import numpy as np
 
-from indoor_soccer_env import rng
 from indoor_soccer_env.jit import Array, Record, as_int, kernel, record
-from indoor_soccer_env.robocup import parameters as p
-from indoor_soccer_env.robocup.commands import Chance, stance_for, to_ball
-from indoor_soccer_env.robocup.geometry import rotate, unit, wrap
-from indoor_soccer_env.robocup.state import BALL, COMMAND, FITNESS, MOTION, START_SLOTS, refresh
-from indoor_soccer_env.robocup.transitions import advance
+from indoor_soccer_env.kernels import rng
+from indoor_soccer_env.robocup.model import parameters as p
+from indoor_soccer_env.robocup.model.commands import Chance, stance_for, to_ball
+from indoor_soccer_env.robocup.model.geometry import rotate, unit, wrap
+from indoor_soccer_env.robocup.model.state import (
+    BALL,
+    COMMAND,
+    FITNESS,
+    MOTION,
+    START_SLOTS,
+    refresh,
+)
+from indoor_soccer_env.robocup.model.transitions import advance
 
 CYCLES, SERVER = 100, 19
 INPUT_NAMES = (

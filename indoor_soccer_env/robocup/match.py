@@ -3,10 +3,10 @@
 from typing import Any, NamedTuple
 
 from indoor_soccer_env.jit import Array, as_int, call, inlined, kernel, routine
-from indoor_soccer_env.rng import random_bits
-from indoor_soccer_env.robocup import cycle
-from indoor_soccer_env.robocup.observation import observe
-from indoor_soccer_env.robocup.state import TEAM_SLOTS, Game, team_of
+from indoor_soccer_env.kernels.rng import random_bits
+from indoor_soccer_env.robocup.model.state import TEAM_SLOTS, MatchState, team_of
+from indoor_soccer_env.robocup.observations.observation import observe
+from indoor_soccer_env.robocup.rules import cycle
 
 
 class Batch(NamedTuple):
@@ -29,9 +29,9 @@ STATE_ARRAYS = Batch._fields.index("setup")
 
 
 @inlined
-def game_of(batch: Batch, index: int) -> Game:
+def game_of(batch: Batch, index: int) -> MatchState:
     """Return one match."""
-    return Game(batch.setup[0], batch.matches[index], batch.players[index], batch.contacts)
+    return MatchState(batch.setup[0], batch.matches[index], batch.players[index], batch.contacts)
 
 
 @kernel

@@ -5,11 +5,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from indoor_soccer_env import checks
+from indoor_soccer_env.common import checks
 from indoor_soccer_env.jit import Array
-from indoor_soccer_env.robocup.parameters import VERSION, pitch
-from indoor_soccer_env.robocup.state import SETUP
-from indoor_soccer_env.robocup.transitions import checked_server
+from indoor_soccer_env.robocup.model.parameters import VERSION, pitch
+from indoor_soccer_env.robocup.model.state import SETUP
+from indoor_soccer_env.robocup.model.transitions import checked_server
 from indoor_soccer_env.viewing.display import RENDER_MODES
 from indoor_soccer_env.viewing.scene import Pitch
 

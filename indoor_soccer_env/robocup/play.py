@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from indoor_soccer_env import checks
+from indoor_soccer_env.common import checks
+from indoor_soccer_env.common.progress import progress_bar
+from indoor_soccer_env.core.results import Results, results_of, series_seeds
+from indoor_soccer_env.core.statistics import new_tallies
 from indoor_soccer_env.jit import Array
-from indoor_soccer_env.progress import progress_bar
-from indoor_soccer_env.results import Results, results_of, series_seeds
+from indoor_soccer_env.kernels.threads import MAX_THREADS, cores, share
 from indoor_soccer_env.robocup.arena import Arena
 from indoor_soccer_env.robocup.options import Options
 from indoor_soccer_env.robocup.teams import checked_team
-from indoor_soccer_env.tally import new_tallies
-from indoor_soccer_env.threads import MAX_THREADS, cores, share
 
 _STRETCH = 2000  # Cycles between chances to interrupt
 _SIDE_BY_SIDE = 1024  # Matches for one call of a team in Python

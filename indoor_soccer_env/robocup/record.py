@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from indoor_soccer_env.results import one_seed
+from indoor_soccer_env.core.results import one_seed
 from indoor_soccer_env.robocup.arena import Arena
 from indoor_soccer_env.robocup.options import Options
 from indoor_soccer_env.robocup.replay import Replay, Tape

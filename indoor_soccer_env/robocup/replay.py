@@ -4,13 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from indoor_soccer_env.archive import checked_array
+from indoor_soccer_env.common.archive import checked_array
 from indoor_soccer_env.jit import Array
 from indoor_soccer_env.robocup.actions import FIELDS, commands_of
 from indoor_soccer_env.robocup.arena import Arena
+from indoor_soccer_env.robocup.model.state import COMMAND, MATCH, PLAYER
 from indoor_soccer_env.robocup.options import NAME, Options
 from indoor_soccer_env.robocup.scene import bodies
-from indoor_soccer_env.robocup.state import COMMAND, MATCH, PLAYER
 from indoor_soccer_env.viewing.recording import Recording
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from indoor_soccer_env.jit import Array
-from indoor_soccer_env.robocup.geometry import units
+from indoor_soccer_env.robocup.model.geometry import units
 from indoor_soccer_env.viewing.scene import Scene
 
 

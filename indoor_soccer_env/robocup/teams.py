@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from indoor_soccer_env import checks, rng
+from indoor_soccer_env.common import checks
 from indoor_soccer_env.jit import Array, address_of, call, kernel, run
-from indoor_soccer_env.robocup import inputs
+from indoor_soccer_env.kernels import rng
+from indoor_soccer_env.kernels.sampling import choose_by_model
 from indoor_soccer_env.robocup.actions import (
     DISCRETE_ACTIONS,
     as_dicts,
@@ -16,9 +17,9 @@ from indoor_soccer_env.robocup.actions import (
     is_numbered,
     scaled,
 )
+from indoor_soccer_env.robocup.model.state import COMMAND
+from indoor_soccer_env.robocup.observations import inputs
 from indoor_soccer_env.robocup.options import Options
-from indoor_soccer_env.robocup.state import COMMAND
-from indoor_soccer_env.sampling import choose_by_model
 
 _NUMBER, _SIZE, _OPPONENTS = map(inputs.OWN_NAMES.index, ["number", "team_size", "opponents"])
 

@@ -2,8 +2,8 @@
 
 from PIL import Image
 
-from indoor_soccer_env import checks
-from indoor_soccer_env.files import StrPath, replacing
+from indoor_soccer_env.common import checks
+from indoor_soccer_env.common.files import StrPath, atomic_write
 from indoor_soccer_env.viewing.recording import Recording
 from indoor_soccer_env.viewing.render import Painter
 from indoor_soccer_env.viewing.window import Window
@@ -36,5 +36,5 @@ def save_gif(replay: Recording, path: StrPath, start: int, ticks: int, every: in
     palette = sample.quantize(128, Image.Quantize.MAXCOVERAGE)
     pictures = (Image.fromarray(painter.frame(replay.scene(tick))) for tick in shown)
     frames = (picture.quantize(palette=palette, dither=Image.Dither.NONE) for picture in pictures)
-    with replacing(path) as file:
+    with atomic_write(path) as file:
         next(frames).save(file, "GIF", save_all=True, append_images=frames, duration=40, loop=0)

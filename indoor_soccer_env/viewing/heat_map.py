@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
 
-from indoor_soccer_env.files import StrPath, replacing
+from indoor_soccer_env.common.files import StrPath, atomic_write
 from indoor_soccer_env.jit import Array
 from indoor_soccer_env.viewing.recording import Recording
 
@@ -47,5 +47,5 @@ def save(replay: Recording, path: StrPath) -> None:
         axes.set(xticks=[], yticks=[], ylim=(-pitch.up * width, pitch.up * width))
         axes.set_title(title, parse_math=False)
         figure.colorbar(image, location="bottom", label="% of the time", extend="max", shrink=0.7)
-    with replacing(path) as file:
+    with atomic_write(path) as file:
         figure.savefig(file, format="png")

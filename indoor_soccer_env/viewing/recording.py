@@ -5,9 +5,9 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from indoor_soccer_env import checks
-from indoor_soccer_env.archive import checked_array, read_archive, write_archive
-from indoor_soccer_env.files import StrPath
+from indoor_soccer_env.common import checks
+from indoor_soccer_env.common.archive import checked_array, read_archive, write_archive
+from indoor_soccer_env.common.files import StrPath
 from indoor_soccer_env.jit import Array
 from indoor_soccer_env.viewing.scene import Pitch, Scene
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from indoor_soccer_env.files import StrPath, replacing
+from indoor_soccer_env.common.files import StrPath, atomic_write
 from indoor_soccer_env.viewing.recording import Recording
 
 _HERE = Path(__file__).parent
@@ -49,5 +49,5 @@ def save(replay: Recording, path: StrPath) -> None:
     page = Template((_HERE / "viewer.html").read_text("utf-8")).substitute(
         viewer_assets(), data=data
     )
-    with replacing(path) as file:
+    with atomic_write(path) as file:
         file.write(page.encode())

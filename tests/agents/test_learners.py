@@ -12,7 +12,7 @@ from support import DATA, Visiting, digest, same_games, tamper
 
 import indoor_soccer_env as soccer
 from indoor_soccer_agents import PIPE, TDQ, load
-from indoor_soccer_env.archive import BadFileError
+from indoor_soccer_env.common.archive import BadFileError
 
 both = pytest.mark.parametrize("learner", [PIPE, TDQ])
 SHORT = {"seed": 3, "max_cycles": 600}

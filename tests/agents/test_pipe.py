@@ -7,10 +7,10 @@ import pytest
 
 import indoor_soccer_env as soccer
 from indoor_soccer_agents import PIPE
-from indoor_soccer_agents.learner import Game
-from indoor_soccer_agents.pipe import programs
-from indoor_soccer_agents.pipe.learner import Scored
-from indoor_soccer_agents.pipe.programs import (
+from indoor_soccer_agents.learners.learner import TrainingGame
+from indoor_soccer_agents.learners.pipe import programs
+from indoor_soccer_agents.learners.pipe.learner import Scored
+from indoor_soccer_agents.learners.pipe.programs import (
     ADD,
     CONSTANT,
     COS,
@@ -23,8 +23,8 @@ from indoor_soccer_agents.pipe.programs import (
     SUBTRACT,
     Node,
 )
-from indoor_soccer_agents.pipe.prototype import Prototype
-from indoor_soccer_agents.pipe.settings import Settings
+from indoor_soccer_agents.learners.pipe.prototype import Prototype
+from indoor_soccer_agents.learners.pipe.settings import Settings
 from indoor_soccer_env.jit import compiled
 
 X, Y = Node(FIRST_INPUT), Node(FIRST_INPUT + 1)
@@ -149,7 +149,7 @@ def test_fitness_is_the_papers_and_never_negative():
 
 def finish(pipe, candidates, rewards):
     for candidate, reward in zip(candidates, rewards, strict=True):
-        pipe._candidate, game = candidate, Game(0, 0, reward)
+        pipe._candidate, game = candidate, TrainingGame(0, 0, reward)
         pipe._after_game(game)
         pipe.history.append(game)
 

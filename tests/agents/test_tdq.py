@@ -8,7 +8,7 @@ import pytest
 
 import indoor_soccer_env as soccer
 from indoor_soccer_agents import TDQ
-from indoor_soccer_agents.tdq.trials import learn_from_trial, new_trial
+from indoor_soccer_agents.learners.tdq.trials import learn_from_trial, new_trial
 from indoor_soccer_env.jit import run
 
 

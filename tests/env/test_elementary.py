@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from indoor_soccer_env import elementary, lanes
 from indoor_soccer_env.jit import compiled, kernel
+from indoor_soccer_env.kernels import elementary, lanes
 
 NAMES = ("exp", "log", "sin", "cos", "tanh")
 

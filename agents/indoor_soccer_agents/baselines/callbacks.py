@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from indoor_soccer_agents.experiments.runs import Run
-from indoor_soccer_agents.network import export
-from indoor_soccer_env import Graded, Mixture, checks
-from indoor_soccer_env.extras import needs_extra
-from indoor_soccer_env.results import PAPER_GAMES
+from indoor_soccer_agents.learners.network import export
+from indoor_soccer_env import Graded, Mixture
+from indoor_soccer_env.common import checks
+from indoor_soccer_env.common.extras import needs_extra
+from indoor_soccer_env.core.results import PAPER_GAMES
 from indoor_soccer_env.sb3 import SoccerVecEnv
 
 with needs_extra("sb3"):

@@ -6,8 +6,8 @@ larger team gives larger batches, not more of them.
 
 from typing import Any
 
-from indoor_soccer_env import checks
-from indoor_soccer_env.extras import needs_extra
+from indoor_soccer_env.common import checks
+from indoor_soccer_env.common.extras import needs_extra
 from indoor_soccer_env.sb3 import SoccerVecEnv
 
 with needs_extra("sb3"):

@@ -9,10 +9,10 @@ from tqdm import tqdm
 from indoor_soccer_agents.baselines.callbacks import EveryTicks, Ladder, MatchEvaluation
 from indoor_soccer_agents.baselines.models import DISCOUNT, MATCHES, make_model
 from indoor_soccer_agents.experiments.runs import Run
-from indoor_soccer_agents.torch_threads import one_thread
-from indoor_soccer_env import checks
-from indoor_soccer_env.extras import needs_extra
-from indoor_soccer_env.files import StrPath
+from indoor_soccer_agents.learners.torch_threads import one_thread
+from indoor_soccer_env.common import checks
+from indoor_soccer_env.common.extras import needs_extra
+from indoor_soccer_env.common.files import StrPath
 from indoor_soccer_env.sb3 import SoccerVecEnv
 
 with needs_extra("sb3"):

@@ -41,13 +41,13 @@ def compare(
     opponent, 2 after an error, and otherwise 0.
     """
     common.refuse_existing(force, csv, report, keep=options["store"])
-    from indoor_soccer_agents import contests
+    from indoor_soccer_agents import tournaments
 
     own = ("games", "alpha", "commit", "store", "cores", "scheduler", "seed")
     series = {name: options.pop(name) for name in own}
     game = common.game_of(options)
     series |= {"game": game.kind, "progress": True, **game.options.keywords()}
-    found = contests.compare(candidate, baseline, opponents, **series)
+    found = tournaments.compare(candidate, baseline, opponents, **series)
     table = found.by_opponent.copy()
     table.loc["(overall)"] = found.overall
     table = table.rename(columns=lambda name: name.removesuffix("_margin")).rename_axis(None)

@@ -32,7 +32,7 @@ def demo(
     from indoor_soccer_agents.experiments.figures import draw_goals
     from indoor_soccer_agents.experiments.protocols import GAME_TICKS
     from indoor_soccer_agents.experiments.runs import Run
-    from indoor_soccer_agents.pipe.learner import PIPE
+    from indoor_soccer_agents.learners.pipe.learner import PIPE
 
     pipe, run = PIPE(team_size, seed), Run("pipe", team_size, seed, ["bro"])
 

@@ -34,7 +34,7 @@ def reproduce(
 ) -> None:
     """Run the experiment or read the shipped runs, and write its table and figure."""
     from indoor_soccer_agents.experiments import dribbling, protocols
-    from indoor_soccer_env.files import replacing
+    from indoor_soccer_env.common.files import atomic_write
 
     if shipped:
         tests = dribbling.read_tests(protocols.DATA / "dribble.csv")
@@ -43,7 +43,7 @@ def reproduce(
         tests = dribbling.run_all(seeds, *size, out, *workers)
     figure, table, text = out / "dribble.png", out / "dribble.md", dribbling.table(tests)
     dribbling.draw(tests, figure)
-    with replacing(table) as file:
+    with atomic_write(table) as file:
         file.write(text.encode())
     result = {"rows": [test._asdict() for test in tests], "table": table, "figure": figure}
     common.report(as_json, result, f"{text}\nWrote {table} and {figure}")

@@ -40,13 +40,13 @@ def replay(
     common.refuse_existing(force, gif, html, heat_map, arrays)
     import numpy as np
 
-    from indoor_soccer_env.files import replacing
+    from indoor_soccer_env.common.files import atomic_write
     from indoor_soccer_env.games import load_replay
 
     game = load_replay(file)
     if arrays:
         observations, actions = game.transitions(observation)
-        with replacing(arrays) as out:
+        with atomic_write(arrays) as out:
             np.savez_compressed(out, observations=observations, actions=actions)
     if gif:
         game.save_gif(gif, start, ticks)

@@ -97,7 +97,7 @@ def reproduce(
         )
     from indoor_soccer_agents.experiments import curves, figures, protocols, tables
     from indoor_soccer_agents.experiments.runs import read_scores
-    from indoor_soccer_env.files import replacing
+    from indoor_soccer_env.common.files import atomic_write
 
     protocol = protocols.PAPER if is_paper else protocols.BENCHMARK
     protocol = protocol._replace(games=games or protocol.games, ticks=ticks or protocol.ticks)
@@ -130,7 +130,7 @@ def reproduce(
     )
     figure, table = out / f"{experiment}.png", out / f"{experiment}.md"
     (figures.draw_goals if is_paper else figures.draw_margins)(scores, figure)
-    with replacing(table) as file:
+    with atomic_write(table) as file:
         file.write(tables.markdown(rows).encode())
     text = f"{tables.markdown(rows)}\nWrote {table} and {figure}"
     common.report(as_json, {"rows": rows, "table": table, "figure": figure}, text)

@@ -38,11 +38,11 @@ def tournament(
     goes on after an interruption. The command line wins over the TOML file.
     """
     common.refuse_existing(force, csv, report, keep=store)
-    from indoor_soccer_agents import contests
+    from indoor_soccer_agents import tournaments
+    from indoor_soccer_env.core.results import MAX_GAMES
     from indoor_soccer_env.games import Game
-    from indoor_soccer_env.results import MAX_GAMES
 
-    grid = contests.read_grid(config) if config else contests.Grid({}, [{}], {})
+    grid = tournaments.read_grid(config) if config else tournaments.Grid({}, [{}], {})
     field = grid.entrants | {name: name for name in entrants}
     if not field:
         raise click.UsageError("name some entrants, here or in --config")
@@ -56,7 +56,7 @@ def tournament(
         raise ValueError(f"the grid has {matches:,} matches, over the limit of {MAX_GAMES:,}")
 
     def hold(game: Game) -> Any:
-        return contests.tournament(field, game=game.kind, **series, **game.options.keywords())
+        return tournaments.tournament(field, game=game.kind, **series, **game.options.keywords())
 
     held = list(map(hold, chosen))
     results = [

@@ -178,9 +178,9 @@ def _baseline(
     from indoor_soccer_agents.baselines.models import ALGORITHMS
     from indoor_soccer_agents.baselines.training import train
     from indoor_soccer_agents.experiments.runs import Run
+    from indoor_soccer_agents.learners.network import export
     from indoor_soccer_agents.loading import load_stored
-    from indoor_soccer_agents.network import export
-    from indoor_soccer_env.files import replacing
+    from indoor_soccer_env.common.files import atomic_write
     from indoor_soccer_env.indoor.options import Options
 
     fixed = ("policy", "env", "seed", "_init_setup_model")
@@ -213,7 +213,7 @@ def _baseline(
         made = load_stored(earlier).command
         policy.command = f"{made} --out {shlex.quote(str(earlier))} && {policy.command}"
     policy.save(out)
-    with replacing(archive) as file:
+    with atomic_write(archive) as file:
         model.save(file)  # type: ignore[arg-type]
     run.save(tests)
     return policy

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from indoor_soccer_agents.experiments.runs import Score
+from indoor_soccer_env.core.results import PAPER_GAMES
 from indoor_soccer_env.jit import Array
-from indoor_soccer_env.results import PAPER_GAMES
 
 Statistic = Callable[[Array], Array]
 """Reduces the last axis, which is the seeds."""

@@ -12,7 +12,7 @@ import numpy as np
 from indoor_soccer_agents.experiments.figures import new_grid, save_figure
 from indoor_soccer_agents.experiments.protocols import run_missing
 from indoor_soccer_agents.robocup.dribble.policy import score_dribbler
-from indoor_soccer_env.files import replacing
+from indoor_soccer_env.common.files import atomic_write
 from indoor_soccer_env.robocup.envs.dribble import NAME
 
 BATCHES = {
@@ -67,7 +67,7 @@ def run_all(
 def write_tests(path: Path, tests: Iterable[Test]) -> None:
     """Write tests as CSV."""
     csv.writer(text := io.StringIO(), lineterminator="\n").writerows([Test._fields, *tests])
-    with replacing(path) as file:
+    with atomic_write(path) as file:
         file.write(text.getvalue().encode())
 
 

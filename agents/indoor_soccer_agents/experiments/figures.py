@@ -10,7 +10,7 @@ from indoor_soccer_agents.experiments.curves import curves_of, interquartile_mea
 from indoor_soccer_agents.experiments.protocols import GAME_TICKS
 from indoor_soccer_agents.experiments.runs import Score
 from indoor_soccer_agents.experiments.tables import LABELS
-from indoor_soccer_env.files import StrPath, replacing
+from indoor_soccer_env.common.files import StrPath, atomic_write
 
 
 def new_grid(rows: int, columns: int, **sharing: Any) -> tuple[Figure, Any]:
@@ -29,7 +29,7 @@ def _label(method: str) -> str:
 
 def save_figure(figure: Figure, path: StrPath) -> None:
     """Write a PNG."""
-    with replacing(path) as file:
+    with atomic_write(path) as file:
         figure.savefig(file, format="png")
 
 

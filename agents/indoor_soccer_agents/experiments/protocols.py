@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from indoor_soccer_agents.experiments.runs import Run, Score, read_scores, write_scores
-from indoor_soccer_agents.learner import Learner
-from indoor_soccer_agents.pipe.learner import PIPE
-from indoor_soccer_agents.tdq.learner import TDQ
-from indoor_soccer_env.files import replacing
+from indoor_soccer_agents.learners.learner import Learner
+from indoor_soccer_agents.learners.pipe.learner import PIPE
+from indoor_soccer_agents.learners.tdq.learner import TDQ
+from indoor_soccer_env.common.files import atomic_write
+from indoor_soccer_env.common.progress import progress_bar
+from indoor_soccer_env.common.workers import run_all
 from indoor_soccer_env.indoor.options import NAME
-from indoor_soccer_env.progress import progress_bar
-from indoor_soccer_env.workers import run_all
 
 LEARNERS: dict[str, type[Learner]] = {"pipe": PIPE, "tdq": TDQ}
 GAME_TICKS = 5000
@@ -104,7 +104,7 @@ def run_missing(
     """Make the calls whose files do not exist, in a folder that holds no other protocol's."""
     record, text = folder / "protocol.json", json.dumps(protocol)
     if not record.exists():
-        with replacing(record) as file:
+        with atomic_write(record) as file:
             file.write(text.encode())
     elif record.read_text() != text:
         raise ValueError(

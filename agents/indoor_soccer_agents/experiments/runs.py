@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import indoor_soccer_env as soccer
-from indoor_soccer_env import checks
-from indoor_soccer_env.files import StrPath, as_text, replacing
+from indoor_soccer_env.common import checks
+from indoor_soccer_env.common.files import StrPath, as_text, atomic_write
 
 
 class Score(NamedTuple):
@@ -96,7 +96,7 @@ def write_scores(path: StrPath, scores: Iterable[Score]) -> None:
     writer.writerow(Score._fields)
     for score in scores:
         writer.writerow(as_text(v) if isinstance(v, str) else v for v in score)
-    with replacing(path) as file:
+    with atomic_write(path) as file:
         file.write(text.getvalue().encode())
 
 

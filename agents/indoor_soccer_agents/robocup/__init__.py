@@ -2,7 +2,7 @@
 
 from indoor_soccer_agents.robocup.dribble.hand_coded import HandCodedDribbler
 from indoor_soccer_agents.robocup.dribble.policy import Dribbler, score_dribbler
-from indoor_soccer_agents.robocup.particle_filter import ParticleFilter
+from indoor_soccer_agents.robocup.perception.particle_filter import ParticleFilter
 from indoor_soccer_agents.robocup.shots import goals_per_shot
 from indoor_soccer_agents.robocup.team import Chasers, United
 from indoor_soccer_env.jit import watch_sources

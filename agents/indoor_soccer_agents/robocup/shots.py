@@ -5,7 +5,8 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from indoor_soccer_env import checks, rng
+from indoor_soccer_env.common import checks
+from indoor_soccer_env.kernels import rng
 from indoor_soccer_env.robocup.actions import is_numbered
 from indoor_soccer_env.robocup.envs.goalie import NAME
 

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from indoor_soccer_agents.loading import load
-from indoor_soccer_agents.robocup import replacing, thinking
-from indoor_soccer_env import checks
+from indoor_soccer_agents.robocup import overrides, team_cycle
+from indoor_soccer_env.common import checks
 from indoor_soccer_env.jit import Array, source_digest
 from indoor_soccer_env.robocup import Team
 
@@ -26,7 +26,7 @@ class United(Team):
         seed: For ``act`` and ``predict``.
     """
 
-    scratch_size = thinking.SCRATCH_SIZE
+    scratch_size = team_cycle.SCRATCH_SIZE
     _chasing = False
 
     def __init__(
@@ -46,7 +46,7 @@ class United(Team):
         self._parameters = np.append(
             np.array(settings, np.float32), load("dribble-noisy").parameters
         )
-        self._replacements = replacing.checked(replace or {}, thinking.choose_by_vision)
+        self._replacements = overrides.checked(replace or {}, team_cycle.choose_by_vision)
         self._choosers: dict[bool, Callable[..., None]] = {}
         self.is_compiled = not replace
 
@@ -55,9 +55,9 @@ class United(Team):
 
     def chooser(self, vision: bool) -> Callable[..., None]:
         """Return the kernel for one kind of observation, with any replacements."""
-        own = thinking.choose_by_vision if vision else thinking.choose_by_state
+        own = team_cycle.choose_by_vision if vision else team_cycle.choose_by_state
         if not self.is_compiled and vision not in self._choosers:
-            self._choosers[vision] = replacing.with_replacements(own, self._replacements)
+            self._choosers[vision] = overrides.with_replacements(own, self._replacements)
         return self._choosers.get(vision, own)
 
     def parameters(self) -> Array:
@@ -66,7 +66,7 @@ class United(Team):
 
     def memory_size(self, players: int, vision: bool) -> int:
         """Return the bytes of its world models."""
-        return thinking.memory_size(players, vision)
+        return team_cycle.memory_size(players, vision)
 
     def fingerprint(self) -> str | None:
         """Return a digest of its code and settings, or None if some of the code is a user's."""

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from gymnasium.spaces import Box
 
-from indoor_soccer_env import checks
+from indoor_soccer_env.common import checks
 from indoor_soccer_env.indoor.arena import Arena, Snapshot
 from indoor_soccer_env.indoor.inputs import input_names, observation_space
 from indoor_soccer_env.indoor.opponents import Side

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from gymnasium.spaces import Discrete
 
-from indoor_soccer_env import checks
+from indoor_soccer_env.common import checks
 from indoor_soccer_env.indoor.arena import Snapshot
 from indoor_soccer_env.indoor.envs.base import Soccer
 from indoor_soccer_env.indoor.opponents import Side

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 from gymnasium.spaces import Box, Discrete
 from pettingzoo import ParallelEnv
 
-from indoor_soccer_env import checks
+from indoor_soccer_env.common import checks
 from indoor_soccer_env.indoor.arena import Snapshot
 from indoor_soccer_env.indoor.envs.base import METADATA, OneMatch
 from indoor_soccer_env.indoor.opponents import Side

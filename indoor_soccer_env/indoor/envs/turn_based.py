@@ -6,7 +6,7 @@ from typing import Any
 
 from pettingzoo import AECEnv
 
-from indoor_soccer_env import checks
+from indoor_soccer_env.common import checks
 from indoor_soccer_env.indoor.arena import Snapshot
 from indoor_soccer_env.indoor.envs.parallel import NamedAgents
 from indoor_soccer_env.indoor.match import take_turns

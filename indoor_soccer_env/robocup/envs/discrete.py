@@ -7,11 +7,11 @@ import numpy as np
 from gymnasium.spaces import Box, Discrete
 from pettingzoo.utils import BaseParallelWrapper
 
-from indoor_soccer_env import checks
+from indoor_soccer_env.common import checks
 from indoor_soccer_env.jit import Array
 from indoor_soccer_env.robocup.actions import DISCRETE_ACTIONS, scaled
 from indoor_soccer_env.robocup.envs.parallel import Infos, ParallelRoboCup, Step
-from indoor_soccer_env.robocup.state import Snapshot
+from indoor_soccer_env.robocup.model.state import Snapshot
 
 
 class DiscreteActions(BaseParallelWrapper):  # type: ignore[misc]

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from gymnasium.spaces import Box, Discrete
 
-from indoor_soccer_env import checks
+from indoor_soccer_env.common import checks
 from indoor_soccer_env.jit import Array, run
 from indoor_soccer_env.robocup import dribbling
 from indoor_soccer_env.robocup.envs.drill import METADATA, Drill, ManyEpisodes, OneEpisode
-from indoor_soccer_env.robocup.geometry import seen_from, unit
-from indoor_soccer_env.robocup.parameters import pitch
+from indoor_soccer_env.robocup.model.geometry import seen_from, unit
+from indoor_soccer_env.robocup.model.parameters import pitch
 from indoor_soccer_env.viewing.scene import Pitch, Scene
 
 NAME = "RoboCupDribble-v0"

@@ -6,9 +6,10 @@ import gymnasium
 import numpy as np
 from gymnasium.vector import AutoresetMode
 
-from indoor_soccer_env import checks, rng
+from indoor_soccer_env.common import checks
 from indoor_soccer_env.jit import Array
-from indoor_soccer_env.robocup.state import Snapshot
+from indoor_soccer_env.kernels import rng
+from indoor_soccer_env.robocup.model.state import Snapshot
 from indoor_soccer_env.vector import Autoresetting, Step
 from indoor_soccer_env.viewing.display import RENDER_MODES, Display
 

@@ -6,15 +6,16 @@ from typing import Any
 import numpy as np
 from gymnasium.spaces import Box, Discrete
 
-from indoor_soccer_env import checks
+from indoor_soccer_env.common import checks
 from indoor_soccer_env.jit import Array, run
-from indoor_soccer_env.robocup import attack, inputs
+from indoor_soccer_env.robocup import attack
 from indoor_soccer_env.robocup.actions import DISCRETE_ACTIONS, command_space, commands_of, scaled
 from indoor_soccer_env.robocup.arena import Arena
 from indoor_soccer_env.robocup.envs.drill import METADATA, Drill, ManyEpisodes, OneEpisode
 from indoor_soccer_env.robocup.match import Batch
+from indoor_soccer_env.robocup.model.parameters import pitch
+from indoor_soccer_env.robocup.observations import inputs
 from indoor_soccer_env.robocup.options import Options
-from indoor_soccer_env.robocup.parameters import pitch
 from indoor_soccer_env.robocup.scene import scene_of
 from indoor_soccer_env.viewing.scene import Pitch, Scene
 

@@ -10,16 +10,16 @@ import numpy as np
 from gymnasium.spaces import Box, Space
 from pettingzoo import ParallelEnv
 
-from indoor_soccer_env import checks
+from indoor_soccer_env.common import checks
+from indoor_soccer_env.core.statistics import SIDES
 from indoor_soccer_env.jit import Array
-from indoor_soccer_env.robocup import inputs
 from indoor_soccer_env.robocup.actions import FIELDS, command_space, commands_of
 from indoor_soccer_env.robocup.arena import Arena
 from indoor_soccer_env.robocup.envs.drill import METADATA
+from indoor_soccer_env.robocup.model.state import BALL, COMMAND, MOTION, Snapshot
+from indoor_soccer_env.robocup.observations import inputs
 from indoor_soccer_env.robocup.options import NAME, Options
 from indoor_soccer_env.robocup.scene import scene_of
-from indoor_soccer_env.robocup.state import BALL, COMMAND, MOTION, Snapshot
-from indoor_soccer_env.tally import SIDES
 from indoor_soccer_env.viewing.display import Display
 from indoor_soccer_env.viewing.scene import Pitch, Scene
 

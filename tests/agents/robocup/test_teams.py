@@ -9,8 +9,8 @@ from support import ROOT, command, same_games
 
 from indoor_soccer_agents import load
 from indoor_soccer_agents.robocup import Chasers, United, goals_per_shot
-from indoor_soccer_agents.robocup.thinking import memory_size
-from indoor_soccer_agents.robocup.world import WORLD
+from indoor_soccer_agents.robocup.perception.world import WORLD
+from indoor_soccer_agents.robocup.team_cycle import memory_size
 from indoor_soccer_env import robocup
 
 

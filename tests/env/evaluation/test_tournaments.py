@@ -15,7 +15,7 @@ from support import DATA, ROOT, Visiting, command
 
 import indoor_soccer_env as soccer
 from indoor_soccer_agents import Network, load
-from indoor_soccer_agents.contests import read_grid
+from indoor_soccer_agents.tournaments import read_grid
 from indoor_soccer_env.evaluation import Entrant, Store, read_matches, save_csv, tournament
 from indoor_soccer_env.evaluation.ratings import cross_table, ratings
 

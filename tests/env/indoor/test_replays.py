@@ -7,7 +7,7 @@ from PIL import Image
 from support import DATA, FORWARD, LEFT, SHOOT, VARIANTS, digest, tamper
 
 import indoor_soccer_env as soccer
-from indoor_soccer_env.archive import BadFileError
+from indoor_soccer_env.common.archive import BadFileError
 from indoor_soccer_env.indoor.keyboard import play_by_keyboard
 from indoor_soccer_env.viewing.heat_map import occupancy
 from indoor_soccer_env.viewing.render import GOLD, TEAMS, Painter

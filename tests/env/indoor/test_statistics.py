@@ -5,9 +5,9 @@ import pytest
 from support import FORWARD, SHOOT, TO_BALL, VARIANTS, Visiting, same_games
 
 import indoor_soccer_env as soccer
+from indoor_soccer_env.core.statistics import new_tallies, statistics_of
 from indoor_soccer_env.indoor.arena import Arena
 from indoor_soccer_env.indoor.options import Options
-from indoor_soccer_env.tally import new_tallies, statistics_of
 
 
 class Always:

@@ -7,7 +7,7 @@ from scipy import stats
 
 from indoor_soccer_env import robocup
 from indoor_soccer_env.robocup import Command
-from indoor_soccer_env.robocup.geometry import direction_of, unit
+from indoor_soccer_env.robocup.model.geometry import direction_of, unit
 
 
 def test_the_trigonometry_is_as_close_as_it_says():

@@ -1,12 +1,12 @@
 """Winning the ball back."""
 
 from indoor_soccer_agents.robocup.behaviours.formation import home_spot, take_position
-from indoor_soccer_agents.robocup.world import OPPONENTS
+from indoor_soccer_agents.robocup.perception.world import OPPONENTS
 from indoor_soccer_env.jit import Record, kernel, routine
-from indoor_soccer_env.robocup import parameters as p
 from indoor_soccer_env.robocup.aiming import bearing, order
-from indoor_soccer_env.robocup.commands import tackle_risk
-from indoor_soccer_env.robocup.geometry import clamp, length, wrap
+from indoor_soccer_env.robocup.model import parameters as p
+from indoor_soccer_env.robocup.model.commands import tackle_risk
+from indoor_soccer_env.robocup.model.geometry import clamp, length, wrap
 
 _ZONE = 8.0
 

@@ -1,11 +1,11 @@
 """Running with the ball."""
 
 from indoor_soccer_agents.robocup.behaviours.passing import ANY, worth_of
-from indoor_soccer_agents.robocup.world import room_at
+from indoor_soccer_agents.robocup.perception.world import room_at
 from indoor_soccer_env.jit import Record, kernel, routine
-from indoor_soccer_env.robocup import parameters as p
 from indoor_soccer_env.robocup.aiming import kick_to
-from indoor_soccer_env.robocup.geometry import direction_of, unit, wrap
+from indoor_soccer_env.robocup.model import parameters as p
+from indoor_soccer_env.robocup.model.geometry import direction_of, unit, wrap
 
 _STRIDE, _ROOM = 4.0, 3.5
 

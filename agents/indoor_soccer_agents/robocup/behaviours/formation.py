@@ -4,8 +4,8 @@ import numpy as np
 
 from indoor_soccer_agents.robocup.behaviours.moving import cruising_power, face_ball, go_to_point
 from indoor_soccer_env.jit import Record, kernel, routine
-from indoor_soccer_env.robocup import parameters as p
-from indoor_soccer_env.robocup.geometry import clamp, length
+from indoor_soccer_env.robocup.model import parameters as p
+from indoor_soccer_env.robocup.model.geometry import clamp, length
 
 # With the ball on the centre spot: x and y. Then how far each follows the ball along and across
 # the pitch, and its least and greatest x. A small team takes the first roles.

@@ -10,7 +10,7 @@ import math
 from indoor_soccer_agents.robocup.behaviours.defending import tackle
 from indoor_soccer_agents.robocup.behaviours.kicking import clear
 from indoor_soccer_agents.robocup.behaviours.moving import face_ball, go_to_point, intercept
-from indoor_soccer_agents.robocup.world import (
+from indoor_soccer_agents.robocup.perception.world import (
     COASTED,
     NEVER,
     RUN,
@@ -20,11 +20,11 @@ from indoor_soccer_agents.robocup.world import (
     is_ours,
 )
 from indoor_soccer_env.jit import Record, kernel, routine
-from indoor_soccer_env.robocup import parameters as p
 from indoor_soccer_env.robocup.aiming import bearing, order, turn_by
-from indoor_soccer_env.robocup.commands import can_catch, dash_rate, to_ball
-from indoor_soccer_env.robocup.geometry import clamp, length, wrap
-from indoor_soccer_env.robocup.restarts import in_penalty_area
+from indoor_soccer_env.robocup.model import parameters as p
+from indoor_soccer_env.robocup.model.commands import can_catch, dash_rate, to_ball
+from indoor_soccer_env.robocup.model.geometry import clamp, length, wrap
+from indoor_soccer_env.robocup.rules.restarts import in_penalty_area
 
 _OUT, _LONG_WAY = 2.5, 4.0
 _ALARM, _STAND_OFF, _FURTHEST = 32.0, 3.0, 15.0

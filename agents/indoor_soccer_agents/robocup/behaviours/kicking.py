@@ -1,10 +1,10 @@
 """Playing the ball, once it is known where to."""
 
-from indoor_soccer_agents.robocup.world import room_at
+from indoor_soccer_agents.robocup.perception.world import room_at
 from indoor_soccer_env.jit import Record, kernel, routine
-from indoor_soccer_env.robocup import parameters as p
 from indoor_soccer_env.robocup.aiming import kick_at, kick_strength, kick_to, top_speed
-from indoor_soccer_env.robocup.geometry import length, unit
+from indoor_soccer_env.robocup.model import parameters as p
+from indoor_soccer_env.robocup.model.geometry import length, unit
 
 _PREPARED_SPEED = 2.45
 """What a kick reaches once the ball lies well."""

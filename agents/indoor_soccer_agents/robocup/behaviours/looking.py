@@ -1,11 +1,11 @@
 """Where to turn the head, when a player sees only its view cone."""
 
-from indoor_soccer_agents.robocup.world import can_kick, is_goalie
+from indoor_soccer_agents.robocup.perception.world import can_kick, is_goalie
 from indoor_soccer_env.jit import Record, kernel, routine
-from indoor_soccer_env.robocup import parameters as p
 from indoor_soccer_env.robocup.aiming import bearing, turn_by
-from indoor_soccer_env.robocup.commands import inertia
-from indoor_soccer_env.robocup.geometry import clamp, wrap
+from indoor_soccer_env.robocup.model import parameters as p
+from indoor_soccer_env.robocup.model.commands import inertia
+from indoor_soccer_env.robocup.model.geometry import clamp, wrap
 
 _SWEEP = (0.0, 55.0, 0.0, -55.0)
 

@@ -1,11 +1,11 @@
 """Getting somewhere."""
 
-from indoor_soccer_agents.robocup.world import COASTED, RUN, after, flight_of
+from indoor_soccer_agents.robocup.perception.world import COASTED, RUN, after, flight_of
 from indoor_soccer_env.jit import Record, kernel, routine
-from indoor_soccer_env.robocup import parameters as p
 from indoor_soccer_env.robocup.aiming import bearing, order, turn_by
-from indoor_soccer_env.robocup.commands import dash_rate
-from indoor_soccer_env.robocup.geometry import length
+from indoor_soccer_env.robocup.model import parameters as p
+from indoor_soccer_env.robocup.model.commands import dash_rate
+from indoor_soccer_env.robocup.model.geometry import length
 
 
 @kernel

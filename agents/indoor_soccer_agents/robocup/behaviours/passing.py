@@ -1,11 +1,18 @@
 """Finding a teammate to play the ball to."""
 
 from indoor_soccer_agents.robocup.behaviours.kicking import possible_speed, strike
-from indoor_soccer_agents.robocup.world import NEVER, OPPONENTS, Flight, after, cycles_to, is_goalie
+from indoor_soccer_agents.robocup.perception.world import (
+    NEVER,
+    OPPONENTS,
+    Flight,
+    after,
+    cycles_to,
+    is_goalie,
+)
 from indoor_soccer_env.jit import Record, kernel, routine
-from indoor_soccer_env.robocup import parameters as p
 from indoor_soccer_env.robocup.aiming import kick_strength
-from indoor_soccer_env.robocup.geometry import length
+from indoor_soccer_env.robocup.model import parameters as p
+from indoor_soccer_env.robocup.model.geometry import length
 
 _KINDS = ((0.0, 1.4), (3.0, 1.1), (7.0, 0.7), (13.0, 0.5))
 """The metres ahead of the receiver, and the ball's speed there."""

@@ -11,9 +11,9 @@ from indoor_soccer_agents.robocup.behaviours.passing import ANY, pass_ball
 from indoor_soccer_agents.robocup.behaviours.shooting import shoot
 from indoor_soccer_agents.robocup.behaviours.situations.choice import standard_situation
 from indoor_soccer_agents.robocup.behaviours.supporting import support
-from indoor_soccer_agents.robocup.world import can_kick, is_goalie, is_ours
+from indoor_soccer_agents.robocup.perception.world import can_kick, is_goalie, is_ours
 from indoor_soccer_env.jit import Record, kernel, routine
-from indoor_soccer_env.robocup import parameters as p
+from indoor_soccer_env.robocup.model import parameters as p
 
 
 @kernel

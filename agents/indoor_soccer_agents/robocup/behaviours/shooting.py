@@ -1,11 +1,11 @@
 """Shooting at goal."""
 
 from indoor_soccer_agents.robocup.behaviours.kicking import possible_speed, strike
-from indoor_soccer_agents.robocup.world import NEVER, OPPONENTS, Flight, after, shortfall
+from indoor_soccer_agents.robocup.perception.world import NEVER, OPPONENTS, Flight, after, shortfall
 from indoor_soccer_env.jit import Record, kernel, routine
-from indoor_soccer_env.robocup import parameters as p
 from indoor_soccer_env.robocup.aiming import kick_strength
-from indoor_soccer_env.robocup.geometry import length
+from indoor_soccer_env.robocup.model import parameters as p
+from indoor_soccer_env.robocup.model.geometry import length
 
 _RANGE, _WIDEST_AIM, _SLOWEST, _RISK = 24.0, 6.2, 14, 0.9
 

@@ -1,10 +1,10 @@
 """Offering oneself for a pass."""
 
 from indoor_soccer_agents.robocup.behaviours.formation import home_spot, is_defender, take_position
-from indoor_soccer_agents.robocup.world import room_at
+from indoor_soccer_agents.robocup.perception.world import room_at
 from indoor_soccer_env.jit import Record, routine
-from indoor_soccer_env.robocup import parameters as p
-from indoor_soccer_env.robocup.geometry import clamp, length
+from indoor_soccer_env.robocup.model import parameters as p
+from indoor_soccer_env.robocup.model.geometry import clamp, length
 
 _SHIFTS = ((0.0, 0.0), (0.0, -5.0), (0.0, 5.0), (-5.0, 0.0), (4.0, 0.0))
 

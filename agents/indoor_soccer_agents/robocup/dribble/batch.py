@@ -13,9 +13,9 @@ from indoor_soccer_agents.robocup.dribble.policy import Dribbler
 from indoor_soccer_agents.robocup.dribble.search import INPUTS
 from indoor_soccer_env import robocup
 from indoor_soccer_env.jit import Array, kernel, run
-from indoor_soccer_env.robocup import parameters as p
 from indoor_soccer_env.robocup.dribbling import ACTIONS, inputs_of, pose
 from indoor_soccer_env.robocup.envs.dribble import NAME
+from indoor_soccer_env.robocup.model import parameters as p
 
 _BALL_SPEED = 1.5  # A faster ball cannot be kept.
 _STRETCH = 25  # Short episodes, so that their starts are not rare in the batch

@@ -8,15 +8,15 @@ from typing import Any, Self
 
 import numpy as np
 
-from indoor_soccer_agents.perceptron import MAX_UNITS, torch_layers
+from indoor_soccer_agents.learners.torch_threads import one_thread
 from indoor_soccer_agents.robocup.dribble.batch import keeps_ball, random_states, visited_states
 from indoor_soccer_agents.robocup.dribble.policy import Dribbler
 from indoor_soccer_agents.robocup.dribble.search import INPUTS
-from indoor_soccer_agents.torch_threads import one_thread
-from indoor_soccer_env import checks
-from indoor_soccer_env.extras import needs_extra
+from indoor_soccer_env.common import checks
+from indoor_soccer_env.common.extras import needs_extra
+from indoor_soccer_env.common.progress import progress_bar
 from indoor_soccer_env.jit import Array
-from indoor_soccer_env.progress import progress_bar
+from indoor_soccer_env.kernels.perceptron import MAX_UNITS, torch_layers
 
 with needs_extra("sb3"):
     import torch

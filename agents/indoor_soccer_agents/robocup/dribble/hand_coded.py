@@ -12,12 +12,12 @@ from indoor_soccer_agents.robocup.dribble.search import (
     new_search,
     spread,
 )
-from indoor_soccer_env import checks
+from indoor_soccer_env.common import checks
 from indoor_soccer_env.jit import Array, kernel, run
-from indoor_soccer_env.robocup import parameters as p
-from indoor_soccer_env.robocup.commands import to_ball
 from indoor_soccer_env.robocup.dribbling import ACTIONS, has_ball
-from indoor_soccer_env.robocup.geometry import length, wrap
+from indoor_soccer_env.robocup.model import parameters as p
+from indoor_soccer_env.robocup.model.commands import to_ball
+from indoor_soccer_env.robocup.model.geometry import length, wrap
 
 _OFF_COURSE, _SIDE, _LEAD = 10.0, 0.58, 0.55
 

@@ -5,14 +5,15 @@ from typing import Any, NamedTuple, Self
 import gymnasium
 import numpy as np
 
-from indoor_soccer_agents.perceptron import Layers, Perceptron, stored_layers
 from indoor_soccer_agents.robocup.dribble.search import INPUTS, new_search, sweep
-from indoor_soccer_env import checks, rng
-from indoor_soccer_env.archive import write_archive
-from indoor_soccer_env.files import StrPath
+from indoor_soccer_env.common import checks
+from indoor_soccer_env.common.archive import write_archive
+from indoor_soccer_env.common.files import StrPath
 from indoor_soccer_env.jit import Array, run
+from indoor_soccer_env.kernels import rng
+from indoor_soccer_env.kernels.perceptron import Layers, Perceptron, stored_layers
+from indoor_soccer_env.kernels.threads import cores, share
 from indoor_soccer_env.robocup.envs.dribble import NAME
-from indoor_soccer_env.threads import cores, share
 
 _SLICE = 128
 

@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from indoor_soccer_agents.perceptron import forward
 from indoor_soccer_env.jit import Array, Record, as_int, kernel, routine
-from indoor_soccer_env.robocup.commands import Chance, to_ball
+from indoor_soccer_env.kernels.perceptron import forward
 from indoor_soccer_env.robocup.dribbling import ACTIONS, SERVER, has_ball, inputs_of, pose
-from indoor_soccer_env.robocup.geometry import length, unit, wrap
-from indoor_soccer_env.robocup.state import STATE
-from indoor_soccer_env.robocup.transitions import advance, expand_one
+from indoor_soccer_env.robocup.model.commands import Chance, to_ball
+from indoor_soccer_env.robocup.model.geometry import length, unit, wrap
+from indoor_soccer_env.robocup.model.state import STATE
+from indoor_soccer_env.robocup.model.transitions import advance, expand_one
 
 BLOCK = 64
 """Successors that the network values at a time."""

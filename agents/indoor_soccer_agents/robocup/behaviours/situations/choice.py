@@ -7,7 +7,7 @@ from indoor_soccer_agents.robocup.behaviours.situations.kick_in import kick_in
 from indoor_soccer_agents.robocup.behaviours.situations.kick_off import kick_off
 from indoor_soccer_agents.robocup.behaviours.situations.taking import plain_restart, stand_by
 from indoor_soccer_env.jit import Record, routine
-from indoor_soccer_env.robocup import parameters as p
+from indoor_soccer_env.robocup.model import parameters as p
 
 
 @routine

@@ -8,9 +8,9 @@ from indoor_soccer_agents.robocup.behaviours.situations.taking import (
     walk_up,
 )
 from indoor_soccer_agents.robocup.behaviours.supporting import support
-from indoor_soccer_agents.robocup.world import is_goalie
+from indoor_soccer_agents.robocup.perception.world import is_goalie
 from indoor_soccer_env.jit import Record, kernel, routine
-from indoor_soccer_env.robocup import parameters as p
+from indoor_soccer_env.robocup.model import parameters as p
 
 
 @kernel

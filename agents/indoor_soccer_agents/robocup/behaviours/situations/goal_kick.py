@@ -3,9 +3,9 @@
 from indoor_soccer_agents.robocup.behaviours.formation import ROLES, is_defender
 from indoor_soccer_agents.robocup.behaviours.situations.taking import is_taker, stand_by, take
 from indoor_soccer_agents.robocup.behaviours.supporting import offer_near
-from indoor_soccer_agents.robocup.world import is_goalie
+from indoor_soccer_agents.robocup.perception.world import is_goalie
 from indoor_soccer_env.jit import Record, kernel, routine
-from indoor_soccer_env.robocup.geometry import length
+from indoor_soccer_env.robocup.model.geometry import length
 
 
 @kernel

@@ -6,12 +6,12 @@ from indoor_soccer_agents.robocup.behaviours.goalkeeping import guard
 from indoor_soccer_agents.robocup.behaviours.kicking import clear, kick_at_goal
 from indoor_soccer_agents.robocup.behaviours.moving import go_to_point
 from indoor_soccer_agents.robocup.behaviours.passing import ANY, pass_ball
-from indoor_soccer_agents.robocup.world import can_kick, is_goalie
+from indoor_soccer_agents.robocup.perception.world import can_kick, is_goalie
 from indoor_soccer_env.jit import Record, kernel, routine
-from indoor_soccer_env.robocup import parameters as p
 from indoor_soccer_env.robocup.aiming import bearing, turn_by
-from indoor_soccer_env.robocup.commands import to_ball
-from indoor_soccer_env.robocup.geometry import length
+from indoor_soccer_env.robocup.model import parameters as p
+from indoor_soccer_env.robocup.model.commands import to_ball
+from indoor_soccer_env.robocup.model.geometry import length
 
 
 @kernel

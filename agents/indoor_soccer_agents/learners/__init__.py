@@ -1,0 +1,1 @@
+"""The learners, and the networks that they save."""

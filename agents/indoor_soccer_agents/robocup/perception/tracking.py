@@ -1,0 +1,166 @@
+"""Keeping one player's world model up to date from its view cone."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from indoor_soccer_agents.robocup.perception import particles as filtering
+from indoor_soccer_agents.robocup.perception.world import NEVER, OPPONENTS, read_own
+from indoor_soccer_env.jit import Array, Record, as_int, kernel, routine
+from indoor_soccer_env.kernels import rng
+from indoor_soccer_env.robocup.model import parameters as p
+from indoor_soccer_env.robocup.model.commands import Chance, kick, stance_of, to_ball
+from indoor_soccer_env.robocup.model.geometry import cap, clamp, length, rotate, seen_from, unit
+from indoor_soccer_env.robocup.model.movement import move_ball
+from indoor_soccer_env.robocup.observations import inputs as at
+from indoor_soccer_env.robocup.observations.landmarks import MOVER_EDGES, true_range
+from indoor_soccer_env.robocup.rules.restarts import kick_off_spot
+
+_VIEW = at.OWN_NAMES.index("view")
+
+
+@kernel
+def _carry_on(world: Record, particles: Array, stream: Any) -> None:
+    """Move everything through the last cycle, as far as the model knows it."""
+    ax, ay, still = 0.0, 0.0, Chance(False, stream, as_int(0))
+    if world.kind == p.KICK:
+        _, ax, ay = kick(world, world, world.power, world.direction, stance_of(world, world), still)
+    move_ball(world, ax, ay, still)
+    filtering.predict(particles, world, world.effort, world.server, stream)
+    world.ball_age += 1
+    for slot in range(2 * OPPONENTS):
+        world.x[slot], world.y[slot] = (
+            world.x[slot] + world.vx[slot],
+            world.y[slot] + world.vy[slot],
+        )
+        world.vx[slot], world.vy[slot] = 0.8 * world.vx[slot], 0.8 * world.vy[slot]
+        world.age[slot] += 1
+
+
+@kernel
+def _line_up(world: Record, particles: Array) -> None:
+    """At a kick-off, everyone's place is known."""
+    for slot in range(2 * OPPONENTS):
+        sign, size = (1.0, world.team_size) if slot < OPPONENTS else (-1.0, world.opponents)
+        x, y = kick_off_spot(slot % OPPONENTS, size)
+        world.x[slot], world.y[slot], world.vx[slot], world.vy[slot] = sign * x, sign * y, 0.0, 0.0
+        world.facing_x[slot], world.facing_y[slot], world.age[slot] = sign, 0.0, 0
+    for one in particles:
+        one.player_x, one.player_y = world.x[world.number], world.y[world.number]
+        one.player_vx, one.player_vy, one.body, one.spread = 0.0, 0.0, 0.0, 0.01
+    world.ball_x, world.ball_y, world.ball_age, world.is_located = 0.0, 0.0, 0, True
+
+
+@kernel
+def _place(world: Record, sighting: Array, x: float, y: float) -> tuple[float, float]:
+    """Return the point that fits a sighting and is nearest to where it was expected."""
+    least, most = true_range(MOVER_EDGES, np.float64(sighting[at.DISTANCE]))
+    cosine, sine = unit(world.body + world.neck + sighting[at.DIRECTION])
+    expected, middle = (
+        (x - world.player_x) * cosine + (y - world.player_y) * sine,
+        (least + most) / 2,
+    )
+    way = middle + clamp(0.7 * (expected - middle), 0.35 * (most - least))
+    return world.player_x + way * cosine, world.player_y + way * sine
+
+
+@kernel
+def _velocity(world: Record, sighting: Array, x: float, y: float) -> tuple[float, float]:
+    way = length(x - world.player_x, y - world.player_y)
+    away = sighting[at.DISTANCE_CHANGE] * way / max(0.1, sighting[at.DISTANCE])
+    around = math.radians(sighting[at.DIRECTION_CHANGE]) * way
+    vx, vy = rotate(away, around, *unit(world.body + world.neck + sighting[at.DIRECTION]))
+    return vx + world.player_vx, vy + world.player_vy
+
+
+@kernel
+def _should_show(world: Record, x: float, y: float, view: float) -> bool:
+    ahead, aside = seen_from(x - world.player_x, y - world.player_y, world.body + world.neck)
+    return ahead > length(ahead, aside) * unit(30.0 * view - 8)[0]
+
+
+@kernel
+def _see_ball(world: Record, sighting: Array, view: float) -> None:
+    if sighting[at.DISTANCE] < 0:
+        x, y = to_ball(world, world)
+        if _should_show(world, world.ball_x, world.ball_y, view) or length(x, y) < 2.5:
+            world.ball_age = NEVER
+        return
+    x, y = _place(world, sighting, world.ball_x, world.ball_y)
+    dx, dy = x - world.ball_x, y - world.ball_y
+    if sighting[at.DETAILED]:
+        world.ball_vx, world.ball_vy = _velocity(world, sighting, x, y)
+    elif world.ball_age < 5:
+        # A small miss is mostly rounding. A large one means that somebody has kicked it.
+        was_kicked = length(dx, dy) > 0.25 + 0.06 * sighting[at.DISTANCE]
+        gain = (0.9 if was_kicked else 0.3) / max(1, world.ball_age)
+        vx, vy = world.ball_vx + gain * dx, world.ball_vy + gain * dy
+        world.ball_vx, world.ball_vy = cap(vx, vy, p.BALL_SPEED_MAX)
+    else:
+        world.ball_vx, world.ball_vy = 0.0, 0.0
+    world.ball_x, world.ball_y, world.ball_age = x, y, 0
+
+
+@kernel
+def _likeliest(world: Record, sighting: Array) -> int:
+    """Return the slot of the player who is most likely meant, among those not yet seen, or −1."""
+    x, y = _place(world, sighting, world.player_x, world.player_y)
+    best, least = -1, np.inf
+    for slot in range(
+        OPPONENTS * (sighting[at.TEAM] < 0), OPPONENTS * (1 + (sighting[at.TEAM] <= 0))
+    ):
+        exists = slot % OPPONENTS < (world.team_size if slot < OPPONENTS else world.opponents)
+        if exists and world.age[slot] and slot != world.number:
+            cost = length(world.x[slot] - x, world.y[slot] - y) - 0.1 * min(world.age[slot], NEVER)
+            if cost < least:
+                best, least = slot, cost
+    return best
+
+
+@kernel
+def _see_players(world: Record, rows: Array, view: float) -> None:
+    for is_named in (True, False):
+        for start in range(0, len(rows), at.PLAYER_SIGHTING):
+            sighting = rows[start:]
+            if sighting[at.DISTANCE] < 0 or (sighting[at.NUMBER] >= 0) != is_named:
+                continue
+            slot = int(sighting[at.NUMBER]) + OPPONENTS * (sighting[at.TEAM] < 0)
+            slot = slot if is_named else _likeliest(world, sighting)
+            if slot >= 0:
+                x, y = _place(world, sighting, world.x[slot], world.y[slot])
+                world.x[slot], world.y[slot], world.age[slot] = x, y, 0
+            if is_named:
+                world.vx[slot], world.vy[slot] = cap(
+                    *_velocity(world, sighting, x, y), p.PLAYER_DECAY
+                )
+                facing = unit(world.body + world.neck + sighting[at.BODY])
+                world.facing_x[slot], world.facing_y[slot] = facing
+    for slot in range(2 * OPPONENTS):
+        if world.age[slot] and _should_show(world, world.x[slot], world.y[slot], view):
+            world.age[slot] += 10  # It is not where it was thought to be.
+
+
+@routine
+def track(world: Record, both: Array, row: Array, stream: Any) -> None:
+    """Take in one cycle's observation. ``both`` is the particles, and as many for scratch."""
+    particles = both[: len(both) // 2]
+    _carry_on(world, particles, stream)
+    read_own(world, row)
+    if world.mode == p.KICK_OFF and world.restart_time == 0:
+        _line_up(world, particles)
+    if row[at.SAW]:
+        seen, luck = row[at.SEEN_LANDMARKS : at.SEEN_BALL], rng.mix(stream)
+        world.is_located = filtering.update(both, world.neck, seen, world.is_located, luck)
+    world.player_x, world.player_y, world.body = filtering.estimate(particles)
+    course = unit(world.body + world.neck + row[at.SPEED + 1])
+    world.player_vx, world.player_vy = row[at.SPEED] * course[0], row[at.SPEED] * course[1]
+    if row[at.SAW]:
+        _see_ball(world, row[at.SEEN_BALL :], row[_VIEW])
+        _see_players(world, row[at.SEEN_PLAYERS :], row[_VIEW])
+    if world.mode != p.PLAY_ON and world.mode != p.GOAL_KICK:
+        world.ball_vx, world.ball_vy = 0.0, 0.0
+    me = world.number
+    world.x[me], world.y[me], world.age[me] = world.player_x, world.player_y, 0
+    world.vx[me], world.vy[me] = world.player_vx, world.player_vy
+    world.facing_x[me], world.facing_y[me] = unit(world.body)

@@ -1,0 +1,185 @@
+"""The world model: all that behaviours know, in a frame in which their team attacks +x.
+
+It has the fields of a player and of the ball, so the model's kernels take it as either.
+"""
+
+import numpy as np
+
+from indoor_soccer_env.jit import Array, Record, kernel, record, routine
+from indoor_soccer_env.robocup.model import parameters as p
+from indoor_soccer_env.robocup.model.commands import to_ball
+from indoor_soccer_env.robocup.model.geometry import length, rotate, unit
+from indoor_soccer_env.robocup.model.state import BALL, MOTION
+from indoor_soccer_env.robocup.observations import inputs as at
+from indoor_soccer_env.robocup.rules.restarts import in_penalty_area
+
+OPPONENTS, GOALIE = p.MAX_TEAM_SIZE, 0
+"""Teammate n has slot n of the arrays, and opponent n has slot ``OPPONENTS + n``."""
+NEVER = 60
+"""Cycles beyond which nothing is foreseen, or remembered."""
+SETTINGS = ("passing", "learned_dribble", "set_pieces", "old_goalie", "chasing")
+_WHOLE = ("mode", "our_restart", "restart_time", "number", "team_size", "opponents", "server")
+WORLD = record(
+    [
+        *((name, "f8") for name in (*MOTION, *BALL, "stamina", "effort", "capacity", "neck")),
+        *((name, "i8") for name in (*_WHOLE, "tackle_ban", "catch_ban")),
+        *((name, "?") for name in ("took_restart", "back_pass", "vision", *SETTINGS)),
+        *((name, "f8", 2 * OPPONENTS) for name in ("x", "y", "vx", "vy", "facing_x", "facing_y")),
+        ("age", "i8", 2 * OPPONENTS),  # Cycles since each was seen
+        ("ball_age", "i8"),
+        ("cycle", "i8"),
+        # What follows from that: the cycles that each needs to reach the ball, and so on
+        ("reach", "i8", 2 * OPPONENTS),
+        *((name, "i8") for name in ("first_mate", "first_opponent")),
+        *((name, "f8") for name in ("play_x", "play_y", "offside_x", "clock")),
+        # The last command, and a wish for the learned dribble in its direction
+        *(("kind", "i8"), ("power", "f8"), ("direction", "f8"), ("dribbling", "?")),
+        ("is_located", "?"),
+    ]
+)
+
+
+def _sums(decay: float) -> Array:
+    return np.append(0, np.cumsum(np.cumprod([1.0] + [decay] * (NEVER - 1))))
+
+
+ROLLED, COASTED = _sums(p.BALL_DECAY), _sums(p.PLAYER_DECAY)
+"""How far the ball and a player go in so many cycles, for each unit of speed."""
+RUN = p.MAX_POWER * p.DASH_POWER_RATE * np.cumsum(COASTED)
+"""How far so many full dashes carry a player from rest."""
+Flight = tuple[float, float, float, float]
+"""A ball's position and velocity."""
+
+
+@kernel
+def read_own(world: Record, row: Array) -> None:
+    """Take in what a player knows of itself and of the referee's decisions."""
+    world.clock, world.mode, world.our_restart = row[0], int(row[1]), int(row[2])
+    world.restart_time, world.number, world.team_size = int(row[3]), int(row[4]), int(row[5])
+    world.opponents, world.server, world.stamina = int(row[6]), int(row[7]), row[8]
+    world.effort, world.capacity, world.neck = row[9], row[11], row[12]
+    world.tackle_ban, world.catch_ban = int(row[14]), int(row[15])
+    world.took_restart, world.back_pass = row[16] > 0, row[17] > 0
+
+
+@routine
+def read_state(world: Record, row: Array) -> None:
+    """Take in the ball and all players from the full state."""
+    read_own(world, row)
+    world.ball_x, world.ball_y = row[at.STATE_BALL], row[at.STATE_BALL + 1]
+    world.ball_vx, world.ball_vy = row[at.STATE_BALL + 2], row[at.STATE_BALL + 3]
+    for index in range(world.team_size + world.opponents):
+        slot = index + (OPPONENTS - world.team_size) * (index >= world.team_size)
+        own = row[at.STATE_PLAYERS + 5 * index :]
+        world.x[slot], world.y[slot], world.vx[slot], world.vy[slot] = (
+            own[0],
+            own[1],
+            own[2],
+            own[3],
+        )
+        world.facing_x[slot], world.facing_y[slot] = unit(np.float64(own[4]))
+
+
+@kernel
+def become(world: Record, row: Array) -> None:
+    """Turn a team's model of the full state into that of one of its players."""
+    read_own(world, row)
+    own = row[at.STATE_PLAYERS + 5 * world.number :]
+    world.player_x, world.player_y, world.body = own[0], own[1], own[4]
+    world.player_vx, world.player_vy = own[2], own[3]
+
+
+@kernel
+def flight_of(world: Record) -> Flight:
+    """Return the ball's position and velocity."""
+    return world.ball_x, world.ball_y, world.ball_vx, world.ball_vy
+
+
+@kernel
+def after(flight: Flight, cycles: int) -> tuple[float, float]:
+    """Return where a ball is after so many cycles."""
+    return flight[0] + flight[2] * ROLLED[cycles], flight[1] + flight[3] * ROLLED[cycles]
+
+
+@kernel
+def shortfall(world: Record, slot: int, flight: Flight, cycles: int) -> float:
+    """Return the metres by which a player misses having the ball after so many cycles."""
+    x, y = after(flight, cycles)
+    x -= world.x[slot] + world.vx[slot] * COASTED[cycles]
+    y -= world.y[slot] + world.vy[slot] * COASTED[cycles]
+    ahead, aside = rotate(x, y, world.facing_x[slot], -world.facing_y[slot])
+    run = RUN[cycles]
+    if cycles and (ahead < 0 or abs(aside) > 0.7 + 0.15 * ahead):
+        run = max(RUN[cycles - 1], p.SIDE_DASH_RATE * run)  # It turns first, or dashes sideways.
+    return float(length(x, y) - run - (p.KICKABLE - 0.1 * (cycles > 0)))
+
+
+@routine
+def cycles_to(world: Record, slot: int, flight: Flight, limit: int) -> int:
+    """Return how many cycles a player needs to reach a ball, or the limit."""
+    cycles, closing = 0, 1 / (1.1 + length(flight[2], flight[3]))
+    while cycles < limit:
+        gap = shortfall(world, slot, flight, cycles)
+        if gap <= 0:
+            return cycles
+        cycles += max(1, int(gap * closing))
+    return limit
+
+
+@kernel
+def is_goalie(world: Record, number: int) -> bool:
+    """Tell whether a teammate keeps goal. A lone player does while it and the ball are near."""
+    is_at_home = world.x[GOALIE] < -p.PENALTY_X and world.ball_x < -10
+    return bool(number == GOALIE and (world.team_size > 1 or is_at_home))
+
+
+@routine
+def foresee(world: Record, barred: int) -> None:
+    """Work out who gets to the ball first and where, and the offside line.
+
+    ``barred`` is a teammate who must not touch the ball again, or −1.
+    """
+    flight, ours, theirs = flight_of(world), np.inf, np.inf
+    deepest, line = -np.inf, -np.inf
+    for slot in range(OPPONENTS, OPPONENTS + world.opponents):
+        world.reach[slot] = (
+            cycles_to(world, slot, flight, NEVER) if world.age[slot] < NEVER else NEVER
+        )
+        if world.reach[slot] < theirs:
+            world.first_opponent, theirs = slot, world.reach[slot]
+        deepest, line = max(deepest, world.x[slot]), max(line, min(deepest, world.x[slot]))
+    world.offside_x, world.first_mate = max(0.0, world.ball_x, line), -1
+    for slot in range(world.team_size):
+        cycles = world.reach[slot] = cycles_to(world, slot, flight, NEVER)
+        x, y = after(flight, cycles)
+        # Distance settles ties, and an old sighting is not relied on.
+        time = cycles + world.age[slot] / 4 + 0.01 * length(x - world.x[slot], y - world.y[slot])
+        is_safe = cycles + 1 < theirs and in_penalty_area(x, y, -1.0, -1.0)
+        if time < ours and slot != barred and (is_safe or not is_goalie(world, slot)):
+            world.first_mate, ours = slot, time
+    x, y = after(flight, int(min(ours, theirs, NEVER)))
+    world.play_x, world.play_y = x, y
+
+
+@kernel
+def can_kick(world: Record) -> bool:
+    """Tell whether the ball is surely within kicking range."""
+    x, y = to_ball(world, world)
+    return length(x, y) <= p.KICKABLE - (0.06 if world.vision else 1e-4) and world.ball_age < 3
+
+
+@kernel
+def is_ours(world: Record) -> bool:
+    """Tell whether a teammate gets to the ball before any opponent."""
+    mate = world.first_mate
+    return bool(mate >= 0 and world.reach[mate] <= world.reach[world.first_opponent])
+
+
+@routine
+def room_at(world: Record, x: float, y: float) -> float:
+    """Return the distance from a point to the nearest opponent."""
+    least = 1e4
+    for slot in range(OPPONENTS, OPPONENTS + world.opponents):
+        if world.age[slot] < NEVER:
+            least = min(least, (world.x[slot] - x) ** 2 + (world.y[slot] - y) ** 2)
+    return float(np.sqrt(least))

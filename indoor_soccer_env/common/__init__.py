@@ -1,0 +1,1 @@
+"""Checks of arguments, files, progress bars and workers. Nothing here knows soccer."""

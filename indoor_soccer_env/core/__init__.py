@@ -1,0 +1,1 @@
+"""What every game shares: the simulator protocol, the arena, whole games and replays."""

@@ -1,0 +1,95 @@
+"""The statistics of a match, counted inside the compiled loop of either game."""
+
+import numpy as np
+
+from indoor_soccer_env.jit import Array, Record, kernel, record
+from indoor_soccer_env.kernels.lanes import aligned_zeros
+
+TALLY = record(
+    [
+        ("runs", "f4", (2, 24)),  # Ticks that each player ran, in each half of the game
+        ("shots", "i4", 2),
+        ("shots_on_target", "i4", 2),
+        ("passes", "i4", 2),
+        ("turnovers", "i4", 2),
+        # Ticks with the ball last held by home, away or neither, and in the half that home
+        # attacks, the half that away attacks, or on the line between
+        ("ticks", "i4", (3, 3)),
+        ("owner", "i4"),  # Who last had the ball in this spell of play, or −1
+        ("side", "i4"),  # That player's side, or 2
+        ("spare", "i4", 5),  # Keeps the runs of every tally on a vector's boundary
+    ]
+)
+_COUNTS = ("shots", "shots_on_target", "passes", "turnovers")
+MAX_TICKS = 2**25
+"""The longest game whose runs float32 counts exactly."""
+_NEITHER = 2
+SIDES = ("home", "away")
+STATISTICS = tuple(
+    f"{side}_{name}"
+    for name in (*_COUNTS, "possession", "territory", "running", "least_running", "late_running")
+    for side in SIDES
+)
+"""The names of ``Results.statistics``."""
+
+
+def new_tallies(matches: int) -> Array:
+    """Allocate counts for so many matches."""
+    tallies = aligned_zeros(matches * TALLY.itemsize // 4).view(TALLY)
+    tallies["owner"], tallies["side"] = -1, _NEITHER
+    return tallies
+
+
+@kernel
+def count_touch(tally: Record, player: int, side: int) -> None:
+    """Note that a player has got the ball."""
+    if tally.side == side:
+        tally.passes[side] += tally.owner != player
+    elif tally.side != _NEITHER:
+        tally.turnovers[1 - side] += 1
+    tally.owner, tally.side = player, side
+
+
+@kernel
+def count_shot(tally: Record, side: int, on_target: bool) -> None:
+    """Note a shot."""
+    tally.shots[side] += 1
+    tally.shots_on_target[side] += on_target
+
+
+@kernel
+def count_stoppage(tally: Record) -> None:
+    """Note that play restarts, so that the next touch is neither a pass nor a turnover."""
+    tally.owner, tally.side = -1, _NEITHER
+
+
+@kernel
+def count_tick(tally: Record, ball_x: float) -> None:
+    """Note a tick that ended with the ball here. Home attacks +x."""
+    tally.ticks[np.uint32(tally.side), np.uint32(2 * (ball_x == 0) + (ball_x < 0))] += 1
+
+
+def statistics_of(tallies: Array, team_size: tuple[int, int], length: int) -> dict[str, Array]:
+    """Turn counts into the named statistics, for games of at most ``length`` ticks."""
+    ticks = np.maximum(tallies["ticks"].sum(axis=(1, 2)), 1)
+    found: dict[str, Array] = {}
+    players = slice(team_size[0]), slice(team_size[0], sum(team_size))
+    for number, side in enumerate(SIDES):
+        runs = tallies["runs"][:, :, players[number]].astype(np.float64)
+        own = {name: tallies[name][:, number].astype(np.int64) for name in _COUNTS}
+        own["possession"] = tallies["ticks"][:, number].sum(axis=1) / ticks
+        own["territory"] = tallies["ticks"][:, :, number].sum(axis=1) / ticks
+        own["running"] = runs.sum(axis=1).mean(axis=1) / ticks
+        own["least_running"] = runs.sum(axis=1).min(axis=1) / ticks
+        own["late_running"] = runs[:, 1].mean(axis=1) / np.maximum(ticks - length // 2, 1)
+        found |= {f"{side}_{name}": values for name, values in own.items()}
+    return {name: found[name] for name in STATISTICS}
+
+
+def goal_times(log: Array, matches: int) -> list[tuple[list[int], list[int]]]:
+    """Sort rows of (match, tick, side) into each match's ticks of home's and away's goals."""
+    lists = 2 * log[:, 0] + log[:, 2]
+    ticks = log[np.lexsort((log[:, 1], lists)), 1].tolist()
+    ends = np.cumsum(np.bincount(lists, minlength=2 * matches)).tolist()
+    times = [ticks[start:end] for start, end in zip([0, *ends], ends, strict=False)]
+    return list(zip(times[::2], times[1::2], strict=True))

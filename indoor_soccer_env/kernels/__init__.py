@@ -1,0 +1,1 @@
+"""What compiled code is built from: vectors, maths, random numbers, threads and perceptrons."""

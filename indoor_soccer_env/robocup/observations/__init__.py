@@ -1,0 +1,1 @@
+"""What players are told: the full state, or their view cones."""

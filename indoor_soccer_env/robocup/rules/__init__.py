@@ -1,0 +1,1 @@
+"""A full match: the cycle, the referee and the restarts."""
