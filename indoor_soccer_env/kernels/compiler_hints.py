@@ -7,8 +7,6 @@ from llvmlite import ir
 from numba.core import cgutils
 from numba.extending import lower_builtin, type_callable
 
-from indoor_soccer_env.jit import Array
-
 
 def rarely(condition: bool) -> bool:
     """Return a condition that is seldom true, so that its branch is not computed in advance."""
@@ -25,7 +23,7 @@ def _emit_rarely(context: Any, builder: Any, signature: Any, values: Any) -> Any
     return builder.call(expect, [values[0], cgutils.false_bit])
 
 
-def prefetch(array: Array, index: int) -> None:
+def prefetch(array: object, index: int) -> None:
     """Ask the CPU to start fetching an element, which may lie beyond the array's end."""
 
 

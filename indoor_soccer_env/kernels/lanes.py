@@ -5,13 +5,14 @@ whatever the optimiser thinks of the loop around it. In Python it is a NumPy arr
 operation is exact or correctly rounded, so both give the same bits on every CPU.
 
 Lanes take ``+ - * /``, ``abs`` and unary minus, with each other or with scalars. Comparisons
-give masks, which take ``&`` and ``|``.
+give masks, which take ``&`` and ``|``. In a function that is compiled with ``boundscheck=True``,
+loads and stores raise ``IndexError`` if any of their lanes is out of bounds.
 """
 
 import math
 import operator
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any, Protocol, Self, TypeAlias, cast
 
 import numpy as np
 from llvmlite import ir
@@ -20,9 +21,38 @@ from numba.extending import lower_builtin, models, register_model, type_callable
 
 from indoor_soccer_env.jit import Array, Function
 
-Lanes: TypeAlias = Any
-Mask: TypeAlias = Any
 LANES = 8
+
+
+class Mask(Protocol):
+    """Eight truth values."""
+
+    def __and__(self, other: Self, /) -> Self: ...
+    def __or__(self, other: Self, /) -> Self: ...
+
+
+Operand: TypeAlias = "Lanes | float | np.floating[Any]"
+
+
+class Lanes(Protocol):
+    """Eight float32 values."""
+
+    def __add__(self, other: Operand, /) -> Self: ...
+    def __radd__(self, other: Operand, /) -> Self: ...
+    def __sub__(self, other: Operand, /) -> Self: ...
+    def __rsub__(self, other: Operand, /) -> Self: ...
+    def __mul__(self, other: Operand, /) -> Self: ...
+    def __rmul__(self, other: Operand, /) -> Self: ...
+    def __truediv__(self, other: Operand, /) -> Self: ...
+    def __rtruediv__(self, other: Operand, /) -> Self: ...
+    def __lt__(self, other: Operand, /) -> Mask: ...
+    def __le__(self, other: Operand, /) -> Mask: ...
+    def __gt__(self, other: Operand, /) -> Mask: ...
+    def __ge__(self, other: Operand, /) -> Mask: ...
+    def __eq__(self, other: Operand, /) -> Mask: ...  # type: ignore[override]
+    def __neg__(self) -> Self: ...
+    def __abs__(self) -> Self: ...
+
 
 _FLOATS = ir.VectorType(ir.FloatType(), LANES)
 _DOUBLES = ir.VectorType(ir.DoubleType(), LANES)
@@ -54,6 +84,10 @@ def aligned_zeros(*shape: int) -> Array:
     spacious = np.zeros(size + 16, np.float32)
     start = -spacious.ctypes.data % 64 // 4
     return spacious[start : start + size].reshape(shape)
+
+
+def _lanes(values: Any) -> Lanes:
+    return cast(Lanes, np.asarray(values, np.float32))
 
 
 def _shuffle(builder: Any, first: Any, second: Any, picks: list[int]) -> Any:
@@ -130,29 +164,29 @@ _define(abs, _LANES, _llvm("fabs"), _ONE)
 @_native(_LANES, lambda builder, value: value, (types.Number,))
 def splat(value: float) -> Lanes:
     """Repeat a scalar in every lane."""
-    return np.full(LANES, value, np.float32)
+    return _lanes(np.full(LANES, value))
 
 
 @_native(types.float32, lambda b, lanes: b.extract_element(lanes, ir.IntType(32)(0)), _ONE)
 def first_lane(lanes: Lanes) -> Any:
     """Return the scalar in lane 0."""
-    return lanes[0]
+    return np.asarray(lanes)[0]
 
 
 @_native(_LANES, ir.IRBuilder.select, *_CHOICES)
-def where(mask: Mask, yes: Lanes, no: Lanes) -> Lanes:
+def where(mask: Mask, yes: Operand, no: Operand) -> Lanes:
     """Choose lane by lane."""
-    return np.asarray(np.where(mask, yes, no), np.float32)
+    return _lanes(np.where(*map(np.asarray, (mask, yes, no))))
 
 
 @_native(_LANES, lambda b, x, y: b.select(b.fcmp_ordered("<", x, y), x, y), *_TWO)
-def minimum(a: Lanes, b: Lanes) -> Lanes:
+def minimum(a: Lanes, b: Operand) -> Lanes:
     """Return the smaller of each pair."""
     return where(a < b, a, b)
 
 
 @_native(_LANES, lambda b, x, y: b.select(b.fcmp_ordered(">", x, y), x, y), *_TWO)
-def maximum(a: Lanes, b: Lanes) -> Lanes:
+def maximum(a: Lanes, b: Operand) -> Lanes:
     """Return the larger of each pair."""
     return where(a > b, a, b)
 
@@ -160,13 +194,13 @@ def maximum(a: Lanes, b: Lanes) -> Lanes:
 @_native(_LANES, _llvm("sqrt"), _ONE)
 def sqrt(lanes: Lanes) -> Lanes:
     """Return square roots."""
-    return np.sqrt(lanes)
+    return _lanes(np.sqrt(np.asarray(lanes)))
 
 
 @_native(types.int64, lambda b, m: b.zext(b.bitcast(m, ir.IntType(LANES)), ir.IntType(64)), _ONE)
 def bits(mask: Mask) -> int:
     """Pack a mask into an integer, with lane 0 lowest."""
-    return int(np.packbits(mask, bitorder="little")[0])
+    return int(np.packbits(np.asarray(mask), bitorder="little")[0])
 
 
 def lowest_bit(packed: int) -> int:
@@ -195,7 +229,7 @@ def _emit_power_of_two(builder: Any, exponent: Any) -> Any:
 @_native(_LANES, _emit_power_of_two, _ONE)
 def power_of_two(exponent: Lanes) -> Lanes:
     """Return 2 to the power of whole numbers from −126 to 127. It is 0 at −127."""
-    return ((exponent.astype(np.int32) + 127) << 23).view(np.float32)
+    return _lanes(((np.asarray(exponent).astype(np.int32) + 127) << 23).view(np.float32))
 
 
 def _emit_exponent(builder: Any, lanes: Any) -> Any:
@@ -206,7 +240,7 @@ def _emit_exponent(builder: Any, lanes: Any) -> Any:
 @_native(_LANES, _emit_exponent, _ONE)
 def exponent_of(lanes: Lanes) -> Lanes:
     """Return the base-2 logarithms of positive numbers, rounded down."""
-    return ((lanes.view(np.int32) >> 23) - 127).astype(np.float32)
+    return _lanes((np.asarray(lanes).view(np.int32) >> 23) - 127)
 
 
 def _emit_wrap(builder: Any, angle: Any) -> Any:
@@ -218,14 +252,14 @@ def _emit_wrap(builder: Any, angle: Any) -> Any:
 @_native(_LANES, _emit_wrap, _ONE)
 def wrap(angle: Lanes) -> Lanes:
     """Bring radians into [−π, π], through float64 so that large angles keep their phase."""
-    turns = angle.astype(np.float64) * (0.5 / np.pi)
-    return ((turns - np.rint(turns)) * (2 * np.pi)).astype(np.float32)
+    turns = np.asarray(angle, np.float64) * (0.5 / np.pi)
+    return _lanes((turns - np.rint(turns)) * (2 * np.pi))
 
 
 def load(array: Array, row: int, column: int) -> Lanes:
     """Read eight neighbours from a C-ordered float32 matrix, running on into the next row."""
     start = row * array.shape[1] + column
-    return array.take(np.arange(start, start + LANES), mode="clip")
+    return _lanes(array.take(np.arange(start, start + LANES), mode="clip"))
 
 
 def store(array: Array, row: int, column: int, lanes: Lanes) -> None:
@@ -242,10 +276,15 @@ def _is_matrix(array: Any) -> bool:
     return bool(array.ndim == 2 and array.layout == "C" and array.dtype == types.float32)
 
 
-def _pointer(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+def _pointer(context: Any, builder: Any, signature: Any, values: Any, runs_on: bool = False) -> Any:
     kind = signature.args[0]
     array = context.make_array(kind)(context, builder, values[0])
     index = [context.cast(builder, values[i], signature.args[i], types.intp) for i in (1, 2)]
+    if context.enable_boundscheck:
+        rows, width = cgutils.unpack_tuple(builder, array.shape)
+        room = builder.mul(builder.sub(rows, index[0]), width) if runs_on else width
+        cgutils.do_boundscheck(context, builder, index[0], rows)
+        cgutils.do_boundscheck(context, builder, index[1], builder.sub(room, room.type(LANES - 1)))
     item = cgutils.get_item_pointer(context, builder, kind, array, index)
     return builder.bitcast(item, _FLOATS.as_pointer())
 
@@ -263,8 +302,12 @@ type_callable(store)(
 
 
 @lower_builtin(load, *_PLACE)  # type: ignore[untyped-decorator]
-def _emit_load(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    return builder.load(_pointer(context, builder, signature, values), typ=_FLOATS, align=4)
+def _emit_load(
+    context: Any, builder: Any, signature: Any, values: Any, runs_on: bool = True
+) -> Any:
+    return builder.load(
+        _pointer(context, builder, signature, values, runs_on), typ=_FLOATS, align=4
+    )
 
 
 @lower_builtin(store, *_PLACE, _Vector)  # type: ignore[untyped-decorator]
@@ -277,7 +320,7 @@ def _emit_store(context: Any, builder: Any, signature: Any, values: Any) -> Any:
 def _emit_load_columns(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     array, top, column = values
     rows = (builder.add(top, top.type(row)) for row in range(LANES))
-    tile = [_emit_load(context, builder, signature, (array, row, column)) for row in rows]
+    tile = [_emit_load(context, builder, signature, (array, row, column), False) for row in rows]
     # Three rounds swap the off-diagonal blocks of size 1, 2 and 4.
     for size in (1, 2, 4):
         upper = [i + (LANES - size if i & size else 0) for i in range(LANES)]

@@ -68,4 +68,4 @@ class Options:
         """Return them as kernels read them."""
         numbers = self.team_size[0], sum(self.team_size), self.server, self.max_cycles
         flags = self.noise, self.observation == "vision", self.end_on_goal
-        return np.array([(*numbers, *flags)], SETUP)
+        return np.array([(*numbers, *flags, 0.0, 0.0, 0.0)], SETUP)

@@ -1,6 +1,6 @@
 """A team's cycle: update the world model, let each player decide, and run the learned skill."""
 
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -20,30 +20,34 @@ from indoor_soccer_agents.robocup.perception.tracking import track
 from indoor_soccer_agents.robocup.perception.world import (
     SETTINGS,
     WORLD,
+    World,
     become,
     foresee,
     read_state,
 )
-from indoor_soccer_env.jit import Array, Record, as_int, kernel, record, routine
+from indoor_soccer_env.jit import Array, as_int, kernel, routine
 from indoor_soccer_env.kernels import rng
+from indoor_soccer_env.kernels.records import Record
 from indoor_soccer_env.robocup.aiming import order
 from indoor_soccer_env.robocup.dribbling import ACTIONS, inputs_of, pose
 from indoor_soccer_env.robocup.model import parameters as p
-from indoor_soccer_env.robocup.model.state import STATE
-from indoor_soccer_env.robocup.observations.inputs import OWN_NAMES
+from indoor_soccer_env.robocup.model.state import STATE, Order
+from indoor_soccer_env.robocup.model.transitions import Orders
+from indoor_soccer_env.robocup.observations.inputs import own_of
 
 PARTICLES, NETWORK_ROWS = 16, 128
-_ROOM = record(
-    [
-        ("notes", "f8", (3, BLOCK)),
-        ("inputs", "f4", (INPUTS, BLOCK)),
-        ("rows", "f4", (NETWORK_ROWS, BLOCK)),
-    ]
-)
+
+
+class _Room(Record):
+    notes: Annotated[Array, "f8", (3, BLOCK)]
+    inputs: Annotated[Array, "f4", (INPUTS, BLOCK)]
+    rows: Annotated[Array, "f4", (NETWORK_ROWS, BLOCK)]
+
+
+_ROOM = _Room.dtype
 _ROOM_SIZE, _WORLD_SIZE, _DRIBBLER = _ROOM.itemsize, WORLD.itemsize, len(SETTINGS)
 SCRATCH_SIZE = _ROOM_SIZE + PLACES * STATE.itemsize
 _SEER_SIZE = _WORLD_SIZE + 2 * PARTICLES * PARTICLE.itemsize
-_TOOK_RESTART = OWN_NAMES.index("took_restart")
 
 
 def memory_size(players: int, vision: bool) -> int:
@@ -52,7 +56,7 @@ def memory_size(players: int, vision: bool) -> int:
 
 
 @routine
-def run_dribbler(parameters: Array, scratch: Array, world: Record, command: Record) -> None:
+def run_dribbler(parameters: Array, scratch: Array, world: World, command: Order) -> None:
     """Let the learned policy choose, unless a dash along the course plainly keeps the ball."""
     room, inputs = scratch[:_ROOM_SIZE].view(_ROOM)[0], inputs_of(world, command.direction)
     search = Search(
@@ -67,7 +71,7 @@ def run_dribbler(parameters: Array, scratch: Array, world: Record, command: Reco
 
 
 @kernel
-def read_settings(world: Record, parameters: Array) -> None:
+def read_settings(world: World, parameters: Array) -> None:
     """Take in the team's settings, which are the first of its parameters."""
     world.passing, world.learned_dribble = parameters[0] > 0, parameters[1] > 0
     world.set_pieces, world.old_goalie = parameters[2] > 0, parameters[3] > 0
@@ -75,7 +79,7 @@ def read_settings(world: Record, parameters: Array) -> None:
 
 
 @kernel
-def think(parameters: Array, scratch: Array, world: Record, command: Record) -> None:
+def think(parameters: Array, scratch: Array, world: World, command: Order) -> None:
     """Fill in one player's command."""
     order(command, p.NONE, 0.0, 0.0)
     command.neck_turn, command["view"], world.dribbling = 0.0, 0, False
@@ -87,12 +91,13 @@ def think(parameters: Array, scratch: Array, world: Record, command: Record) -> 
 
 @kernel
 def choose_by_state(
-    parameters: Array, memory: Array, scratch: Array, rows: Array, commands: Array, stream: Any
+    parameters: Array, memory: Array, scratch: Array, rows: Array, commands: Orders, stream: Any
 ) -> None:
     """Play from the full state, for which all players share one world model."""
-    world, barred = memory[:_WORLD_SIZE].view(WORLD)[0], -1
+    world: World = memory[:_WORLD_SIZE].view(WORLD)[0]
+    barred = -1
     for number in range(len(rows)):
-        barred = number if rows[number, _TOOK_RESTART] else barred
+        barred = number if own_of(rows[number]).took_restart else barred
     read_settings(world, parameters)
     read_state(world, rows[0])
     foresee(world, barred)
@@ -103,12 +108,13 @@ def choose_by_state(
 
 @kernel
 def choose_by_vision(
-    parameters: Array, memory: Array, scratch: Array, rows: Array, commands: Array, stream: Any
+    parameters: Array, memory: Array, scratch: Array, rows: Array, commands: Orders, stream: Any
 ) -> None:
     """Play from the view cones. Each player has its own world model, and they share nothing."""
     for number in range(len(rows)):
         own, command = memory[number * _SEER_SIZE : (number + 1) * _SEER_SIZE], commands[number]
-        world, particles = own[:_WORLD_SIZE].view(WORLD)[0], own[_WORLD_SIZE:].view(PARTICLE)
+        world: World = own[:_WORLD_SIZE].view(WORLD)[0]
+        particles = own[_WORLD_SIZE:].view(PARTICLE)
         world.vision = True
         read_settings(world, parameters)
         track(world, particles, rows[number], np.uint64(rng.random_bits(stream, number)))

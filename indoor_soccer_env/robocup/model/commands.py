@@ -4,11 +4,11 @@
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from indoor_soccer_env.jit import Record, kernel
+from indoor_soccer_env.jit import kernel
 from indoor_soccer_env.kernels.rng import fractions
 from indoor_soccer_env.robocup.model import parameters as p
 from indoor_soccer_env.robocup.model.geometry import (
@@ -21,7 +21,14 @@ from indoor_soccer_env.robocup.model.geometry import (
     unit,
     wrap,
 )
-from indoor_soccer_env.robocup.model.state import ACTION_SLOT, TACKLE_SLOT
+from indoor_soccer_env.robocup.model.state import (
+    ACTION_SLOT,
+    TACKLE_SLOT,
+    Ball,
+    BodyOrder,
+    Motion,
+    Runner,
+)
 
 Stance = tuple[float, float]
 """The ball's distance from a player, and its angle from the body as a share of 180°."""
@@ -33,7 +40,7 @@ class Chance(NamedTuple):
     """One object's share of a cycle's random numbers."""
 
     noise: bool
-    stream: Any
+    stream: np.uint64
     slots: int
 
 
@@ -69,7 +76,7 @@ def dash_rate(direction: float, server: int) -> float:
 
 
 @kernel
-def dash(player: Record, power: float, direction: float, server: int, chance: Chance) -> None:
+def dash(player: Runner, power: float, direction: float, server: int, chance: Chance) -> None:
     """Accelerate a player, and charge its stamina."""
     power, direction = clamp(power, p.MAX_POWER), np.rint(clamp(direction, 180.0))
     wanted = power
@@ -100,7 +107,7 @@ def inertia(vx: float, vy: float) -> float:
 
 
 @kernel
-def turn(player: Record, moment: float, chance: Chance) -> None:
+def turn(player: Motion, moment: float, chance: Chance) -> None:
     """Turn a player's body."""
     angle = clamp(moment, p.MAX_MOMENT) / inertia(player.player_vx, player.player_vy)
     player.body = wrap(player.body + wobble(chance) * angle)
@@ -113,7 +120,7 @@ def turned_neck(neck: float, moment: float) -> float:
 
 
 @kernel
-def to_ball(player: Record, ball: Record) -> tuple[float, float]:
+def to_ball(player: Motion, ball: Ball) -> tuple[float, float]:
     """Return the vector from a player to the ball."""
     return ball.ball_x - player.player_x, ball.ball_y - player.player_y
 
@@ -125,7 +132,7 @@ def stance_at(x: float, y: float, body: float) -> Stance:
 
 
 @kernel
-def stance_of(player: Record, ball: Record) -> Stance:
+def stance_of(player: Motion, ball: Ball) -> Stance:
     """Return where a player has the ball."""
     x, y = to_ball(player, ball)
     return stance_at(x, y, player.body)
@@ -138,14 +145,14 @@ def awkwardness(stance: Stance) -> float:
 
 
 @kernel
-def liveliness(ball: Record) -> float:
+def liveliness(ball: Ball) -> float:
     """Return the part of a kick's noise that grows with the ball's speed."""
     return 0.5 + 0.5 * length(ball.ball_vx, ball.ball_vy) / (p.BALL_SPEED_MAX * p.BALL_DECAY)
 
 
 @kernel
 def kick(
-    player: Record, ball: Record, power: float, direction: float, stance: Stance, chance: Chance
+    player: Motion, ball: Ball, power: float, direction: float, stance: Stance, chance: Chance
 ) -> Effect:
     """Return what a kick does to the ball."""
     power, in_reach = clamp(power, p.MAX_POWER), stance[0] <= p.KICKABLE
@@ -159,7 +166,7 @@ def kick(
 
 
 @kernel
-def tackle_risk(player: Record, ball: Record) -> float:
+def tackle_risk(player: Motion, ball: Ball) -> float:
     """Return the chance that a tackle fails. Out of reach it is 1 or more."""
     x, y = seen_from(ball.ball_x - player.player_x, ball.ball_y - player.player_y, player.body)
     ahead, aside = x * x * (1 / p.TACKLE_DIST**2), y * y * (1 / p.TACKLE_WIDTH**2)
@@ -167,9 +174,7 @@ def tackle_risk(player: Record, ball: Record) -> float:
 
 
 @kernel
-def tackle(
-    player: Record, ball: Record, direction: float, stance: Stance, chance: Chance
-) -> Effect:
+def tackle(player: Motion, ball: Ball, direction: float, stance: Stance, chance: Chance) -> Effect:
     """Return what a tackle does to the ball. Its success is random even without noise."""
     risk, direction = tackle_risk(player, ball), clamp(direction, 180.0)
     luck = fractions(chance.stream, chance.slots + TACKLE_SLOT)[0] - risk
@@ -185,7 +190,7 @@ def tackle(
 
 
 @kernel
-def can_catch(player: Record, ball: Record, direction: float, server: int) -> bool:
+def can_catch(player: Motion, ball: Ball, direction: float, server: int) -> bool:
     """Tell whether a catch in this direction reaches the ball."""
     angle = player.body + clamp(direction, 180.0 if server == 16 else 90.0)
     x, y = seen_from(ball.ball_x - player.player_x, ball.ball_y - player.player_y, angle)
@@ -193,7 +198,7 @@ def can_catch(player: Record, ball: Record, direction: float, server: int) -> bo
 
 
 @kernel
-def catch(player: Record, ball: Record, direction: float, server: int) -> bool:
+def catch(player: Motion, ball: Ball, direction: float, server: int) -> bool:
     """Try a catch. If it succeeds, the goalie steps to the ball and faces it, and both stop."""
     if not can_catch(player, ball, direction, server):
         return False
@@ -206,7 +211,7 @@ def catch(player: Record, ball: Record, direction: float, server: int) -> bool:
 
 @kernel
 def obey(
-    player: Record, ball: Record, command: Record, stance: Stance, server: int, chance: Chance
+    player: Runner, ball: Ball, command: BodyOrder, stance: Stance, server: int, chance: Chance
 ) -> Effect:
     """Carry out a command. Only kicks and tackles read the stance."""
     kind = command.kind
@@ -224,6 +229,6 @@ def obey(
 
 
 @kernel
-def stance_for(player: Record, ball: Record, command: Record) -> Stance:
+def stance_for(player: Motion, ball: Ball, command: BodyOrder) -> Stance:
     """Return the stance if the command reads it, which saves most of a dash's time."""
     return stance_of(player, ball) if p.KICK <= command.kind <= p.TACKLE else (0.0, 0.0)

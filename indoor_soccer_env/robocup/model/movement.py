@@ -3,21 +3,32 @@
 import math
 from typing import Any
 
-from indoor_soccer_env.jit import Array, Record, kernel, routine
+from indoor_soccer_env.jit import kernel, routine
 from indoor_soccer_env.kernels.compiler_hints import rarely
+from indoor_soccer_env.kernels.records import Records
 from indoor_soccer_env.kernels.rng import fractions
 from indoor_soccer_env.robocup.model import parameters as p
 from indoor_soccer_env.robocup.model.commands import Chance, scatter
 from indoor_soccer_env.robocup.model.geometry import cap, length, lesser, unit
-from indoor_soccer_env.robocup.model.state import BALL_SLOT, CONTACT_SLOT, MOVE_SLOT, PLAYER_SLOTS
+from indoor_soccer_env.robocup.model.state import (
+    BALL_SLOT,
+    CONTACT_SLOT,
+    MOVE_SLOT,
+    PLAYER_SLOTS,
+    Athlete,
+    Ball,
+    Contact,
+    Motion,
+)
 
-Motion = tuple[float, float, float, float]
+Course = tuple[float, float, float, float]
+"""A position and a velocity."""
 _REBOUND = -0.1
 _PASSES = 10
 
 
 @kernel
-def travel(motion: Motion, size: float, rand: float, chance: Chance, slot: int) -> Motion:
+def travel(motion: Course, size: float, rand: float, chance: Chance, slot: int) -> Course:
     """Return the position and the velocity after one cycle's flight, before decay."""
     x, y, vx, vy = motion
     if chance.noise:
@@ -29,7 +40,7 @@ def travel(motion: Motion, size: float, rand: float, chance: Chance, slot: int) 
 
 
 @routine
-def _pass_posts(x: float, y: float, vx: float, vy: float, radius: float) -> Motion:
+def _pass_posts(x: float, y: float, vx: float, vy: float, radius: float) -> Course:
     post_x, post_y = math.copysign(p.POST_X, x + vx / 2), math.copysign(p.POST_Y, y + vy / 2)
     dx, dy = x - post_x, y - post_y
     gap = length(dx, dy)
@@ -48,7 +59,7 @@ def _pass_posts(x: float, y: float, vx: float, vy: float, radius: float) -> Moti
 
 
 @kernel
-def move_player(player: Record, chance: Chance) -> None:
+def move_player(player: Motion, chance: Chance) -> None:
     """Move a player for one cycle."""
     motion = player.player_x, player.player_y, player.player_vx, player.player_vy
     x, y, vx, vy = travel(motion, p.PLAYER_SIZE, p.PLAYER_RAND, chance, MOVE_SLOT)
@@ -57,7 +68,7 @@ def move_player(player: Record, chance: Chance) -> None:
 
 
 @kernel
-def move_ball(ball: Record, ax: float, ay: float, chance: Chance) -> None:
+def move_ball(ball: Ball, ax: float, ay: float, chance: Chance) -> None:
     """Move the ball for one cycle, under the sum of all kicks and tackles."""
     ax, ay = cap(ax, ay, p.BALL_ACCEL_MAX)
     vx, vy = ball.ball_vx + ax, ball.ball_vy + ay
@@ -83,26 +94,26 @@ def parting(dx: float, dy: float, apart: float, chance: Chance) -> tuple[float, 
 
 
 @kernel
-def rebound_player(player: Record) -> None:
+def rebound_player(player: Motion) -> None:
     """Take a player's speed after a collision."""
     player.player_vx, player.player_vy = _REBOUND * player.player_vx, _REBOUND * player.player_vy
 
 
 @kernel
-def rebound_ball(ball: Record) -> None:
+def rebound_ball(ball: Ball) -> None:
     """Take the ball's speed after a collision."""
     ball.ball_vx, ball.ball_vy = _REBOUND * ball.ball_vx, _REBOUND * ball.ball_vy
 
 
 @kernel
-def overlaps_ball(player: Record, ball: Record) -> bool:
+def overlaps_ball(player: Motion, ball: Ball) -> bool:
     """Tell whether a player and the ball collide."""
     dx, dy = player.player_x - ball.ball_x, player.player_y - ball.ball_y
-    return bool(dx * dx + dy * dy < p.TOUCHING**2)
+    return dx * dx + dy * dy < p.TOUCHING**2
 
 
 @kernel
-def collide_one(player: Record, ball: Record, chance: Chance) -> None:
+def collide_one(player: Motion, ball: Ball, chance: Chance) -> None:
     """Resolve the collision of a lone player with the ball, which takes a single pass."""
     if overlaps_ball(player, ball):
         dx, dy = player.player_x - ball.ball_x, player.player_y - ball.ball_y
@@ -114,18 +125,19 @@ def collide_one(player: Record, ball: Record, chance: Chance) -> None:
 
 
 @kernel
-def _propose(contact: Record, x: float, y: float) -> None:
-    contact.x, contact.y, contact.count, contact.hit = (
-        contact.x + x,
-        contact.y + y,
-        contact.count + 1,
-        True,
-    )
+def _propose(contact: Contact, x: float, y: float) -> None:
+    contact.x, contact.y = contact.x + x, contact.y + y
+    contact.count, contact.hit = contact.count + 1, True
 
 
 @routine
 def collide(
-    players: Array, ball: Record, contacts: Array, holder: int, is_dead: bool, stream: Any
+    players: Records[Motion],
+    ball: Ball,
+    contacts: Records[Contact],
+    holder: int,
+    is_dead: bool,
+    stream: Any,
 ) -> None:
     """Resolve all collisions. ``contacts`` has an entry for each player, and then the ball's.
 
@@ -170,7 +182,7 @@ def collide(
 
 
 @kernel
-def recover(player: Record) -> None:
+def recover(player: Athlete) -> None:
     """Update a player's stamina at the end of a cycle."""
     if player.stamina <= p.TIRED:
         player.recovery = max(p.RECOVER_MIN, player.recovery - p.RECOVER_DEC)

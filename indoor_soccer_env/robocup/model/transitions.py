@@ -1,14 +1,16 @@
 """The server's dynamics as functions from states and commands to the next states."""
 
 import secrets
-from typing import Any
+from collections.abc import Sequence
+from typing import Annotated, Any
 
 import numpy as np
 
 from indoor_soccer_env.common import checks
-from indoor_soccer_env.jit import Array, Record, as_int, kernel, record, routine, run
+from indoor_soccer_env.jit import Array, as_int, kernel, routine, run
 from indoor_soccer_env.kernels import rng
 from indoor_soccer_env.kernels.compiler_hints import prefetch
+from indoor_soccer_env.kernels.records import Record, Records
 from indoor_soccer_env.robocup.model.commands import (
     Chance,
     Stance,
@@ -35,24 +37,35 @@ from indoor_soccer_env.robocup.model.parameters import (
     Command,
     View,
 )
-from indoor_soccer_env.robocup.model.state import BALL, COMMAND, CONTACT, PLAYER_SLOTS, STATE
+from indoor_soccer_env.robocup.model.state import (
+    BALL,
+    COMMAND,
+    CONTACT,
+    PLAYER_SLOTS,
+    STATE,
+    Order,
+    State,
+)
 
+States = Records[State]
+Orders = Records[Order]
 MAX_SUCCESSORS = 50_000_000
 _BLOCK = 256
 _KINDS, _VIEWS = len(Command), len(View)
-_SCRATCH = record(
-    [
-        ("counts", "u4", 8),
-        ("queues", "u4", (8, _BLOCK)),
-        ("seen", "f8", (3, _BLOCK)),
-        ("pushes", "f8", (_BLOCK, 2)),
-        ("held", "u1", _BLOCK),
-    ]
-)
+
+
+class _Block(Record):
+    """Scratch space for a block of states."""
+
+    counts: Annotated[Array, "u4", 8]  # How many have each kind of command
+    queues: Annotated[Array, "u4", (8, _BLOCK)]  # And which
+    seen: Annotated[Array, "f8", (3, _BLOCK)]
+    pushes: Annotated[Array, "f8", (_BLOCK, 2)]
+    held: Annotated[Array, "u1", _BLOCK]
 
 
 @kernel
-def advance(state: Record, command: Record, stance: Stance, server: int, chance: Chance) -> None:
+def advance(state: State, command: Order, stance: Stance, server: int, chance: Chance) -> None:
     """Play one cycle of a lone player and the ball, in place."""
     touched, ax, ay = obey(state, state, command, stance, server, chance)
     _move(state, ax, ay, chance)
@@ -61,20 +74,20 @@ def advance(state: Record, command: Record, stance: Stance, server: int, chance:
 
 
 @kernel
-def _move(state: Record, ax: float, ay: float, chance: Chance) -> None:
+def _move(state: State, ax: float, ay: float, chance: Chance) -> None:
     move_player(state, chance)
     move_ball(state, ax, ay, chance)
     recover(state)
 
 
 @kernel
-def _is_sound(command: Record) -> bool:
+def _is_sound(command: Order) -> bool:
     numbers = (command.power == command.power) & (command.direction == command.direction)
     return bool(numbers & (command.kind >= 0) & (command.kind < _KINDS))
 
 
 @kernel
-def _copy_finite(states: Array, out: Array) -> bool:
+def _copy_finite(states: Any, out: Any) -> bool:
     """Copy states as plain numbers, which vectorises, and tell whether all are finite."""
     numbers, copies, faults = states.view(np.float64), out.view(np.float64), 0
     for index in range(len(numbers)):
@@ -85,7 +98,13 @@ def _copy_finite(states: Array, out: Array) -> bool:
 
 @kernel
 def _transition(
-    states: Array, commands: Array, out: Array, block: Record, server: int, noise: bool, seed: Any
+    states: States,
+    commands: Orders,
+    out: States,
+    block: _Block,
+    server: int,
+    noise: bool,
+    seed: Any,
 ) -> bool:
     """Do what ``advance`` does, one stage and one kind of command at a time for a block of states.
 
@@ -137,19 +156,21 @@ def _transition(
 
 # One copy for each setting, since the noise's code slows the other down by a tenth.
 @kernel
-def _calm(states: Array, commands: Array, out: Array, block: Array, server: int, seed: Any) -> bool:
+def _calm(
+    states: States, commands: Orders, out: States, block: Array, server: int, seed: Any
+) -> bool:
     return _transition(states, commands, out, block[0], server, False, seed)
 
 
 @kernel
 def _noisy(
-    states: Array, commands: Array, out: Array, block: Array, server: int, seed: Any
+    states: States, commands: Orders, out: States, block: Array, server: int, seed: Any
 ) -> bool:
     return _transition(states, commands, out, block[0], server, True, seed)
 
 
 @routine
-def expand_one(state: Record, commands: Array, out: Array, server: int, stream: Any) -> None:
+def expand_one(state: State, commands: Orders, out: States, server: int, stream: Any) -> None:
     """Write one state's noise-free successors."""
     stance, still = stance_of(state, state), Chance(False, stream, as_int(0))
     # Under every kick the player coasts alike. The last entry holds that until its own turn.
@@ -177,7 +198,7 @@ def expand_one(state: Record, commands: Array, out: Array, server: int, stream: 
 
 
 @kernel
-def _expand(states: Array, commands: Array, out: Array, server: int, seed: Any) -> bool:
+def _expand(states: States, commands: Orders, out: Array, server: int, seed: Any) -> bool:
     for command in commands:
         if not _is_sound(command):
             return False
@@ -191,13 +212,18 @@ def _expand(states: Array, commands: Array, out: Array, server: int, seed: Any) 
 
 @kernel
 def _joint(
-    out: Array, commands: Array, contacts: Array, server: int, noise: bool, seed: Any
+    out: Sequence[States],
+    commands: Sequence[Orders],
+    contacts: Array,
+    server: int,
+    noise: bool,
+    seed: Any,
 ) -> None:
     for index in range(len(out)):
-        players, ball, stream = out[index], out[index, 0], rng.later(seed, index)
+        players, ball, stream = out[index], out[index][0], rng.later(seed, index)
         holder, ax, ay = -1, 0.0, 0.0
         for number in range(len(players)):
-            player, command = players[number], commands[index, number]
+            player, command = players[number], commands[index][number]
             chance = Chance(noise, stream, PLAYER_SLOTS * number)
             touched, x, y = obey(player, ball, command, stance_of(player, ball), server, chance)
             holder = number if touched and command.kind == CATCH else holder
@@ -226,7 +252,7 @@ def transition(
     states, commands = _paired(states, commands)
     server, noise, stream = _settings(server, noise, seed)
     arrays = states.reshape(-1), commands.reshape(-1), (out := np.empty(states.size, STATE))
-    if not run(_noisy if noise else _calm, *arrays, np.empty(1, _SCRATCH), server, stream):
+    if not run(_noisy if noise else _calm, *arrays, np.empty(1, _Block.dtype), server, stream):
         _refuse(states, commands)
     return out.reshape(states.shape)
 
@@ -275,7 +301,7 @@ def checked_server(server: Any) -> int:
 
 
 @kernel
-def _all_sound(commands: Array) -> bool:
+def _all_sound(commands: Orders) -> bool:
     sound = True
     for command in commands:
         sound &= _is_sound(command) and command.neck_turn == command.neck_turn

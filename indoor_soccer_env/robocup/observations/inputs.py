@@ -6,33 +6,43 @@ from typing import Any
 import numpy as np
 from gymnasium.spaces import Box
 
+from indoor_soccer_env.jit import Array, inlined
+from indoor_soccer_env.kernels.records import Float32, Record
 from indoor_soccer_env.robocup.model import parameters as p
 from indoor_soccer_env.robocup.observations import landmarks
 
 UNSEEN = -1.0
 _FAR, _ANGLE, _FLAG = (UNSEEN, landmarks.MAX_DISTANCE), (-180, 180), (0, 1)
-_OWN = {
-    "clock": (0, 1),
-    "mode": (0, len(p.Mode) - 1),
-    "our_restart": (-1, 1),
-    "restart_time": (0, p.DROP_BALL_TIME),
-    "number": (0, p.MAX_TEAM_SIZE - 1),
-    "team_size": (0, p.MAX_TEAM_SIZE),
-    "opponents": (0, p.MAX_TEAM_SIZE),
-    "server": (0, p.SERVERS[-1]),
-    "stamina": (0, p.STAMINA_MAX),
-    "effort": _FLAG,
-    "recovery": _FLAG,
-    "capacity": (0, p.STAMINA_CAPACITY),
-    "neck": (-p.MAX_NECK_ANGLE, p.MAX_NECK_ANGLE),
-    "view": (0, p.WIDE),
-    "tackle_ban": (0, p.TACKLE_CYCLES),
-    "catch_ban": (0, p.CATCH_BAN_CYCLE),
-    "took_restart": _FLAG,
-    "back_pass": _FLAG,
-}
+
+
+class Own(Record):
+    """The first inputs of either observation: a player itself, and the referee's decisions.
+
+    Each is declared with its bounds.
+    """
+
+    clock: Float32 = 0, 1
+    mode: Float32 = 0, len(p.Mode) - 1
+    our_restart: Float32 = -1, 1
+    restart_time: Float32 = 0, p.DROP_BALL_TIME
+    number: Float32 = 0, p.MAX_TEAM_SIZE - 1
+    team_size: Float32 = 0, p.MAX_TEAM_SIZE
+    opponents: Float32 = 0, p.MAX_TEAM_SIZE
+    server: Float32 = 0, p.SERVERS[-1]
+    stamina: Float32 = 0, p.STAMINA_MAX
+    effort: Float32 = 0, 1
+    recovery: Float32 = 0, 1
+    capacity: Float32 = 0, p.STAMINA_CAPACITY
+    neck: Float32 = -p.MAX_NECK_ANGLE, p.MAX_NECK_ANGLE
+    view: Float32 = 0, p.WIDE
+    tackle_ban: Float32 = 0, p.TACKLE_CYCLES
+    catch_ban: Float32 = 0, p.CATCH_BAN_CYCLE
+    took_restart: Float32 = _FLAG
+    back_pass: Float32 = _FLAG
+
+
+_OWN, _OWN_DTYPE = {name: getattr(Own, name) for name in Own.fields}, Own.dtype
 OWN_NAMES, OWN = tuple(_OWN), len(_OWN)
-"""What a player knows of itself and the referee's decisions, with either observation."""
 
 _AIMS = {
     f"{thing}_{part}": span
@@ -51,10 +61,15 @@ _WHO = {"team": (-1, 1), "number": (-1, p.MAX_TEAM_SIZE - 1), "body": _ANGLE, "h
 SPEED, SAW, SEEN_LANDMARKS = OWN, OWN + 2, OWN + len(_BODY)
 SEEN_BALL = SEEN_LANDMARKS + 2 * landmarks.SLOTS
 SEEN_PLAYERS = SEEN_BALL + len(_SIGHTING | _CHANGE)
-DISTANCE, DIRECTION, DETAILED, DISTANCE_CHANGE, DIRECTION_CHANGE, TEAM, NUMBER, BODY, HEAD = range(
-    9
-)
-PLAYER_SIGHTING = HEAD + 1
+DISTANCE, DIRECTION, DETAILED, DISTANCE_CHANGE, DIRECTION_CHANGE = range(5)
+TEAM, NUMBER, BODY, HEAD, PLAYER_SIGHTING = range(5, 10)
+"""The places in a sighting, and the length of a player's."""
+
+
+@inlined
+def own_of(row: Array) -> Own:
+    """Return the start of a row of inputs as a record, through which it is read and written."""
+    return row[:OWN].view(_OWN_DTYPE)[0]  # type: ignore[no-any-return]
 
 
 @functools.cache

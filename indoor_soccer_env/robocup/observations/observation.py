@@ -11,15 +11,17 @@ from indoor_soccer_env.robocup.rules.referee import is_back_pass
 
 @kernel
 def _own_inputs(game: MatchState, side: int, number: int, out: Array) -> None:
-    setup, match, me = game.setup, game.match, game.players[number]
+    setup, match, me, own = game.setup, game.match, game.players[number], at.own_of(out)
     (first, last), stopped = team_of(setup, side), match.mode != p.PLAY_ON
-    out[0], out[1] = min(1.0, match.tick / setup.max_cycles), match.mode
-    out[2], out[3] = stopped * (1 if match.side == side else -1), stopped * match.mode_time
-    out[4], out[5], out[6] = number - first, last - first, setup.total - last + first
-    out[7], out[8], out[9], out[10] = setup.server, me.stamina, me.effort, me.recovery
-    out[11], out[12], out[13] = me.capacity, me.neck, me.view_width
-    out[14], out[15] = max(0, me.tackle_ban - 1), max(0, me.catch_ban - 1)
-    out[16], out[17] = match.taker == number, number == first and is_back_pass(setup, match, first)
+    own.clock, own.mode = min(1.0, match.tick / setup.max_cycles), match.mode
+    own.our_restart = stopped * (1 if match.side == side else -1)
+    own.restart_time, own.server = stopped * match.mode_time, setup.server
+    own.team_size, own.opponents = last - first, setup.total - last + first
+    own.stamina, own.effort, own.recovery = me.stamina, me.effort, me.recovery
+    own.capacity, own.neck, own["view"] = me.capacity, me.neck, me.view_width
+    own.tackle_ban, own.catch_ban = max(0, me.tackle_ban - 1), max(0, me.catch_ban - 1)
+    own.number, own.took_restart = number - first, match.taker == number
+    own.back_pass = number == first and is_back_pass(setup, match, first)
 
 
 @kernel

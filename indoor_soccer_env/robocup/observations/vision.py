@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from indoor_soccer_env.jit import Array, Record, kernel, routine
+from indoor_soccer_env.jit import Array, kernel, routine
 from indoor_soccer_env.kernels.rng import fractions, random_bits
 from indoor_soccer_env.robocup.model import parameters as p
 from indoor_soccer_env.robocup.model.geometry import clamp, direction_of, length, rotate, unit, wrap
@@ -12,6 +12,7 @@ from indoor_soccer_env.robocup.model.state import (
     PLAYER_SLOTS,
     SIGHT_SLOT,
     MatchState,
+    Player,
     forwards,
     side_of,
     team_of,
@@ -112,7 +113,7 @@ def _see_players(game: MatchState, number: int, eye: Eye, luck: np.uint64, out: 
 
 
 @kernel
-def _feel(me: Record, out: Array) -> None:
+def _feel(me: Player, out: Array) -> None:
     course = wrap(direction_of(me.player_vx, me.player_vy) - me.body - me.neck)
     out[at.SPEED] = _quantised(length(me.player_vx, me.player_vy), 0.01)
     out[at.SPEED + 1] = np.trunc(course + math.copysign(1e-5, course)) * (out[at.SPEED] > 0)

@@ -1,10 +1,13 @@
 """One cycle of a full match: commands, movement, collisions, the referee and the statistics."""
 
+from typing import Any
+
 import numpy as np
 
 from indoor_soccer_env.core.statistics import count_shot, count_stoppage, count_tick, count_touch
-from indoor_soccer_env.jit import Array, Record, as_int, kernel, routine
+from indoor_soccer_env.jit import as_int, kernel, routine
 from indoor_soccer_env.kernels import rng
+from indoor_soccer_env.kernels.records import Records
 from indoor_soccer_env.robocup.model import parameters as p
 from indoor_soccer_env.robocup.model.commands import Chance, obey, stance_for, turned_neck
 from indoor_soccer_env.robocup.model.geometry import clamp, length
@@ -13,6 +16,7 @@ from indoor_soccer_env.robocup.model.state import (
     NOBODY,
     PLAYER_SLOTS,
     MatchState,
+    Order,
     forwards,
     refresh,
     side_of,
@@ -41,7 +45,7 @@ def _narrowed(value: float, limit: float) -> float:
 
 
 @kernel
-def _admit(game: MatchState, number: int, command: Record) -> bool:
+def _admit(game: MatchState, number: int, command: Order) -> bool:
     """Turn the neck, change the view, and tell whether the body may carry out the command."""
     player = game.players[number]
     command.power = _narrowed(command.power, p.MAX_POWER)
@@ -67,7 +71,7 @@ def _admit(game: MatchState, number: int, command: Record) -> bool:
 
 
 @kernel
-def _act(game: MatchState, commands: Array, tally: Record) -> tuple[float, float, int]:
+def _act(game: MatchState, commands: Records[Order], tally: Any) -> tuple[float, float, int]:
     """Carry out all commands. Return the ball's acceleration, and how many players gave it."""
     setup, match = game.setup, game.match
     ax, ay, strongest, catcher, kickers = 0.0, 0.0, 0.0, NOBODY, 0
@@ -104,7 +108,7 @@ def _act(game: MatchState, commands: Array, tally: Record) -> tuple[float, float
 
 
 @kernel
-def _count_kick(game: MatchState, tally: Record) -> None:
+def _count_kick(game: MatchState, tally: Any) -> None:
     """A shot is a hard kick that would cross the goal line within 14 m of the goal's middle."""
     match, side = game.match, side_of(game.setup, game.match.toucher)
     count_touch(tally, match.toucher, side)
@@ -116,7 +120,7 @@ def _count_kick(game: MatchState, tally: Record) -> None:
 
 
 @routine
-def play_cycle(game: MatchState, commands: Array, tally: Record) -> int:
+def play_cycle(game: MatchState, commands: Records[Order], tally: Any) -> int:
     """Play one cycle. Return 1 if home scored, −1 if away did, and otherwise 0."""
     setup, match = game.setup, game.match
     ax, ay, touches = _act(game, commands, tally)

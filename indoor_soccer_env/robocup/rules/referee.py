@@ -2,12 +2,14 @@
 
 import math
 
-from indoor_soccer_env.jit import Record, as_int, kernel, routine
+from indoor_soccer_env.jit import as_int, kernel, routine
 from indoor_soccer_env.robocup.model import parameters as p
 from indoor_soccer_env.robocup.model.geometry import clamp, length, unit
 from indoor_soccer_env.robocup.model.state import (
     NOBODY,
+    Match,
     MatchState,
+    Setup,
     forwards,
     refresh,
     side_of,
@@ -29,11 +31,11 @@ _CORNER_X, _CORNER_Y = p.HALF_LENGTH - 1, p.HALF_WIDTH - 1
 
 
 @kernel
-def is_back_pass(setup: Record, match: Record, goalie: int) -> bool:
+def is_back_pass(setup: Setup, match: Match, goalie: int) -> bool:
     """Tell whether a goalie's own side kicked last, other than the goalie itself in a save."""
     saved = match.kicker == goalie and match.earlier_kicker != NOBODY
     kicker = match.earlier_kicker if saved else match.kicker
-    return bool(kicker != NOBODY and side_of(setup, kicker) == side_of(setup, goalie))
+    return kicker != NOBODY and side_of(setup, kicker) == side_of(setup, goalie)
 
 
 @routine

@@ -4,11 +4,19 @@ import math
 
 import numpy as np
 
-from indoor_soccer_env.jit import Record, as_int, kernel, routine
+from indoor_soccer_env.jit import as_int, kernel, routine
 from indoor_soccer_env.robocup.model import parameters as p
 from indoor_soccer_env.robocup.model.geometry import clamp, length
 from indoor_soccer_env.robocup.model.movement import recover
-from indoor_soccer_env.robocup.model.state import NOBODY, MatchState, forwards, side_of, team_of
+from indoor_soccer_env.robocup.model.state import (
+    NOBODY,
+    Ball,
+    MatchState,
+    Motion,
+    forwards,
+    side_of,
+    team_of,
+)
 
 KICK_OFF_SPOTS = np.array(
     [
@@ -89,7 +97,7 @@ def drop_ball(game: MatchState) -> None:
 
 
 @routine
-def _clear(player: Record, ball: Record) -> None:
+def _clear(player: Motion, ball: Ball) -> None:
     dx, dy = player.player_x - ball.ball_x, player.player_y - ball.ball_y
     if length(dx, dy) >= _CLEAR - 1e-5:
         return
@@ -102,7 +110,7 @@ def _clear(player: Record, ball: Record) -> None:
 
 
 @kernel
-def _leave_area(player: Record, end: float) -> None:
+def _leave_area(player: Motion, end: float) -> None:
     edge_x, edge_y = p.PENALTY_X - p.PLAYER_SIZE, p.PENALTY_Y + p.PLAYER_SIZE
     if in_penalty_area(player.player_x, player.player_y, end, p.PLAYER_SIZE):
         if player.player_x * end - edge_x < edge_y - abs(player.player_y):

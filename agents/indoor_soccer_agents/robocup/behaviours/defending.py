@@ -1,8 +1,8 @@
 """Winning the ball back."""
 
 from indoor_soccer_agents.robocup.behaviours.formation import home_spot, take_position
-from indoor_soccer_agents.robocup.perception.world import OPPONENTS
-from indoor_soccer_env.jit import Record, kernel, routine
+from indoor_soccer_agents.robocup.perception.world import OPPONENTS, Order, World
+from indoor_soccer_env.jit import kernel, routine
 from indoor_soccer_env.robocup.aiming import bearing, order
 from indoor_soccer_env.robocup.model import parameters as p
 from indoor_soccer_env.robocup.model.commands import tackle_risk
@@ -12,14 +12,14 @@ _ZONE = 8.0
 
 
 @kernel
-def is_contested(world: Record) -> bool:
+def is_contested(world: World) -> bool:
     """Tell whether an opponent has the ball, or gets it before this player can kick."""
     theirs = world.reach[world.first_opponent]
     return bool(theirs == 0 or (theirs == 1 and world.reach[world.number] > 1))
 
 
 @routine
-def tackle(world: Record, command: Record, risk: float) -> bool:
+def tackle(world: World, command: Order, risk: float) -> bool:
     """Tackle the ball away from the own goal, if the chance of failing is under ``risk``."""
     if world.ball_age > 1 or tackle_risk(world, world) >= risk:
         return False
@@ -31,7 +31,7 @@ def tackle(world: Record, command: Record, risk: float) -> bool:
 
 
 @routine
-def mark(world: Record, command: Record) -> None:
+def mark(world: World, command: Order) -> None:
     """Stand on the goal's side of the nearest opponent in the player's zone, or else keep shape."""
     x, y = home_spot(world)
     marked, least = -1, _ZONE

@@ -1,8 +1,8 @@
 """Running with the ball."""
 
 from indoor_soccer_agents.robocup.behaviours.passing import ANY, worth_of
-from indoor_soccer_agents.robocup.perception.world import room_at
-from indoor_soccer_env.jit import Record, kernel, routine
+from indoor_soccer_agents.robocup.perception.world import Order, World, room_at
+from indoor_soccer_env.jit import kernel, routine
 from indoor_soccer_env.robocup.aiming import kick_to
 from indoor_soccer_env.robocup.model import parameters as p
 from indoor_soccer_env.robocup.model.geometry import direction_of, unit, wrap
@@ -11,13 +11,13 @@ _STRIDE, _ROOM = 4.0, 3.5
 
 
 @kernel
-def is_dangerous_way(world: Record, forwards: float) -> bool:
+def is_dangerous_way(world: World, forwards: float) -> bool:
     """Tell whether a direction with this cosine would take the ball back into the own half."""
     return bool(forwards < 0.1 and world.player_x < 0)
 
 
 @routine
-def open_course(world: Record) -> tuple[float, float]:
+def open_course(world: World) -> tuple[float, float]:
     """Return the best direction with room to run in, and its worth."""
     to_goal = direction_of(p.HALF_LENGTH - 3 - world.player_x, -0.6 * world.player_y)
     best, most = 0.0, ANY
@@ -37,7 +37,7 @@ def open_course(world: Record) -> tuple[float, float]:
 
 
 @routine
-def dribble(world: Record, command: Record, direction: float) -> None:
+def dribble(world: World, command: Order, direction: float) -> None:
     """Carry the ball in a direction: with the learned policy, or by pushing it and running."""
     if world.learned_dribble:
         world.dribbling, command.direction = True, direction

@@ -3,7 +3,8 @@
 import numpy as np
 
 from indoor_soccer_agents.robocup.behaviours.moving import cruising_power, face_ball, go_to_point
-from indoor_soccer_env.jit import Record, kernel, routine
+from indoor_soccer_agents.robocup.perception.world import Order, World
+from indoor_soccer_env.jit import kernel, routine
 from indoor_soccer_env.robocup.model import parameters as p
 from indoor_soccer_env.robocup.model.geometry import clamp, length
 
@@ -27,13 +28,13 @@ ROLES = np.array(
 
 
 @kernel
-def is_defender(world: Record) -> bool:
+def is_defender(world: World) -> bool:
     """Tell whether the player belongs to the back four."""
     return bool(ROLES[world.number, 0] < -15)
 
 
 @routine
-def home_spot(world: Record) -> tuple[float, float]:
+def home_spot(world: World) -> tuple[float, float]:
     """Return the player's place in the formation, onside. It narrows near either goal."""
     role = ROLES[world.number + (world.team_size == 1)]
     x = min(max(role[0] + role[2] * world.play_x, role[4]), role[5], world.offside_x - 1.2)
@@ -42,7 +43,7 @@ def home_spot(world: Record) -> tuple[float, float]:
 
 
 @routine
-def take_position(world: Record, command: Record, x: float, y: float) -> None:
+def take_position(world: World, command: Order, x: float, y: float) -> None:
     """Go to a point and face the ball: in a hurry if it is behind a defender, or if offside."""
     way = length(world.play_x - world.player_x, world.play_y - world.player_y)
     is_beaten = is_defender(world) and world.player_x > x + 2 and world.play_x < world.player_x + 10
@@ -53,7 +54,7 @@ def take_position(world: Record, command: Record, x: float, y: float) -> None:
 
 
 @routine
-def keep_formation(world: Record, command: Record) -> None:
+def keep_formation(world: World, command: Order) -> None:
     """Take the player's place in the formation."""
     x, y = home_spot(world)
     take_position(world, command, x, y)

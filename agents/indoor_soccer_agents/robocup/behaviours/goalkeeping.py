@@ -14,12 +14,14 @@ from indoor_soccer_agents.robocup.perception.world import (
     COASTED,
     NEVER,
     RUN,
+    Order,
+    World,
     after,
     can_kick,
     flight_of,
     is_ours,
 )
-from indoor_soccer_env.jit import Record, kernel, routine
+from indoor_soccer_env.jit import kernel, routine
 from indoor_soccer_env.robocup.aiming import bearing, order, turn_by
 from indoor_soccer_env.robocup.model import parameters as p
 from indoor_soccer_env.robocup.model.commands import can_catch, dash_rate, to_ball
@@ -33,14 +35,14 @@ _CORNER = 22.0  # Degrees from a catch's direction to the corner of its area, wh
 
 
 @kernel
-def may_use_hands(world: Record) -> bool:
+def may_use_hands(world: World) -> bool:
     """Tell whether a catch would be allowed."""
     is_inside = in_penalty_area(world.ball_x, world.ball_y, -1.0, -0.3)
     return bool(is_inside and not (world.back_pass or world.catch_ban) and world.ball_age < 2)
 
 
 @kernel
-def is_shot(world: Record) -> bool:
+def is_shot(world: World) -> bool:
     """Tell whether the ball is on its way into the goal, or nearly."""
     if after(flight_of(world), NEVER)[0] > -p.HALF_LENGTH or world.ball_vx >= 0:
         return False
@@ -49,7 +51,7 @@ def is_shot(world: Record) -> bool:
 
 
 @routine
-def catch_ball(world: Record, command: Record) -> bool:
+def catch_ball(world: World, command: Order) -> bool:
     """Catch, if the ball is in reach under the rules that this goalie was built for."""
     x, y = to_ball(world, world)
     if length(x, y) < 1.3 and may_use_hands(world):
@@ -63,7 +65,7 @@ def catch_ball(world: Record, command: Record) -> bool:
 
 
 @routine
-def slide(world: Record, command: Record, x: float, y: float) -> None:
+def slide(world: World, command: Order, x: float, y: float) -> None:
     """Move along the line to a point, without turning round."""
     way = y - world.player_y - world.player_vy * COASTED[-1]
     off_line = x - world.player_x - world.player_vx * COASTED[-1]
@@ -85,7 +87,7 @@ def slide(world: Record, command: Record, x: float, y: float) -> None:
 
 
 @kernel
-def is_one_on_one(world: Record) -> bool:
+def is_one_on_one(world: World) -> bool:
     """Tell whether an opponent comes at the goal with the ball, past all the defenders."""
     if length(world.play_x + p.HALF_LENGTH, world.play_y) > _ALARM or world.mode != p.PLAY_ON:
         return False
@@ -96,7 +98,7 @@ def is_one_on_one(world: Record) -> bool:
 
 
 @kernel
-def angle_halver(world: Record, metres: float) -> tuple[float, float]:
+def angle_halver(world: World, metres: float) -> tuple[float, float]:
     """Return the point, so far out, on the line that halves the ball's angle to the posts."""
     depth = max(world.play_x + p.HALF_LENGTH, 0.1)
     left = length(depth, world.play_y + p.GOAL_HALF_WIDTH)
@@ -107,7 +109,7 @@ def angle_halver(world: Record, metres: float) -> tuple[float, float]:
 
 
 @routine
-def close_down(world: Record, command: Record) -> None:
+def close_down(world: World, command: Order) -> None:
     """Come out towards the ball, where sideways speed no longer matters."""
     way = length(world.play_x + p.HALF_LENGTH, world.play_y)
     x, y = angle_halver(world, min(way - _STAND_OFF, _FURTHEST))
@@ -116,20 +118,20 @@ def close_down(world: Record, command: Record) -> None:
 
 
 @routine
-def guard(world: Record, command: Record) -> None:
+def guard(world: World, command: Order) -> None:
     """Stand just before the goal. The new goalie leaves more room ahead, where it is quicker."""
     x, y = angle_halver(world, _OUT)
     slide(world, command, x, y - math.copysign(0.0 if world.old_goalie else 0.4, world.body))
 
 
 @kernel
-def backs_up(world: Record, angle: float) -> bool:
+def backs_up(world: World, angle: float) -> bool:
     """Tell whether the goalie would go in this direction by a dash of negative power."""
     return bool(world.old_goalie and abs(angle) > 90)
 
 
 @routine
-def save(world: Record, command: Record) -> None:
+def save(world: World, command: Order) -> None:
     """Go for the point of a shot that it misses by least, and lunge if that is out of reach."""
     least, best, turns, gap = math.inf, 0.0, False, 0.0
     for cycles in range(1, 25):
@@ -159,7 +161,7 @@ def save(world: Record, command: Record) -> None:
 
 
 @routine
-def keep_goal(world: Record, command: Record) -> None:
+def keep_goal(world: World, command: Order) -> None:
     """Catch or clear the ball, save a shot, come out for a loose ball, or guard the goal."""
     if catch_ball(world, command):
         return

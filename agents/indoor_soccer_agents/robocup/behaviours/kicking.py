@@ -1,7 +1,7 @@
 """Playing the ball, once it is known where to."""
 
-from indoor_soccer_agents.robocup.perception.world import room_at
-from indoor_soccer_env.jit import Record, kernel, routine
+from indoor_soccer_agents.robocup.perception.world import Order, World, room_at
+from indoor_soccer_env.jit import kernel, routine
 from indoor_soccer_env.robocup.aiming import kick_at, kick_strength, kick_to, top_speed
 from indoor_soccer_env.robocup.model import parameters as p
 from indoor_soccer_env.robocup.model.geometry import length, unit
@@ -11,19 +11,19 @@ _PREPARED_SPEED = 2.45
 
 
 @kernel
-def has_time(world: Record) -> bool:
+def has_time(world: World) -> bool:
     """Tell whether the player may take a second touch."""
     return bool(world.reach[world.first_opponent] > 2 and world.mode == p.PLAY_ON)
 
 
 @kernel
-def possible_speed(world: Record, strength: float, x: float, y: float) -> float:
+def possible_speed(world: World, strength: float, x: float, y: float) -> float:
     """Return the most speed along a unit vector, with a second touch if there is time."""
     return max(top_speed(world, strength, x, y), _PREPARED_SPEED * has_time(world))
 
 
 @routine
-def set_up(world: Record, command: Record) -> None:
+def set_up(world: World, command: Order) -> None:
     """Bring the ball just in front of the body, where a kick is strongest."""
     x, y = unit(world.body)
     x, y = world.player_x + world.player_vx + 0.55 * x, world.player_y + world.player_vy + 0.55 * y
@@ -31,7 +31,7 @@ def set_up(world: Record, command: Record) -> None:
 
 
 @routine
-def strike(world: Record, command: Record, x: float, y: float, speed: float) -> None:
+def strike(world: World, command: Order, x: float, y: float, speed: float) -> None:
     """Send the ball at a point with this speed, or set it up if one kick is too weak for that."""
     dx, dy, strength = x - world.ball_x, y - world.ball_y, kick_strength(world, world)
     way = length(dx, dy) + 1e-9
@@ -43,7 +43,7 @@ def strike(world: Record, command: Record, x: float, y: float, speed: float) -> 
 
 
 @routine
-def clear(world: Record, command: Record) -> None:
+def clear(world: World, command: Order) -> None:
     """Kick the ball hard up the field, in the direction with the fewest opponents."""
     best_x, best_y, most = p.HALF_LENGTH, 0.0, -1e9
     for angle in range(-75, 76, 15):
@@ -60,6 +60,6 @@ def clear(world: Record, command: Record) -> None:
 
 
 @routine
-def kick_at_goal(world: Record, command: Record) -> None:
+def kick_at_goal(world: World, command: Order) -> None:
     """Kick the ball at the middle of the goal, as hard as one kick can."""
     kick_at(world, world, command, p.HALF_LENGTH, 0.0, p.BALL_SPEED_MAX)

@@ -1,7 +1,7 @@
 """Where to turn the head, when a player sees only its view cone."""
 
-from indoor_soccer_agents.robocup.perception.world import can_kick, is_goalie
-from indoor_soccer_env.jit import Record, kernel, routine
+from indoor_soccer_agents.robocup.perception.world import Order, World, can_kick, is_goalie
+from indoor_soccer_env.jit import kernel, routine
 from indoor_soccer_env.robocup.aiming import bearing, turn_by
 from indoor_soccer_env.robocup.model import parameters as p
 from indoor_soccer_env.robocup.model.commands import inertia
@@ -11,20 +11,20 @@ _SWEEP = (0.0, 55.0, 0.0, -55.0)
 
 
 @kernel
-def has_lost_ball(world: Record) -> bool:
+def has_lost_ball(world: World) -> bool:
     """Tell whether the ball has been out of sight for too long to act on."""
     return bool(world.ball_age > 12)
 
 
 @routine
-def search_ball(world: Record, command: Record) -> None:
+def search_ball(world: World, command: Order) -> None:
     """Turn on the spot, one narrow view at a time."""
     turn_by(world, command, 55.0)
     command["view"] = p.NARROW
 
 
 @routine
-def look(world: Record, command: Record) -> None:
+def look(world: World, command: Order) -> None:
     """Watch a ball that is about to arrive, scan ahead with it, and otherwise glance around it."""
     turned = (
         command.direction / inertia(world.player_vx, world.player_vy) * (command.kind == p.TURN)

@@ -1,7 +1,14 @@
 """Getting somewhere."""
 
-from indoor_soccer_agents.robocup.perception.world import COASTED, RUN, after, flight_of
-from indoor_soccer_env.jit import Record, kernel, routine
+from indoor_soccer_agents.robocup.perception.world import (
+    COASTED,
+    RUN,
+    Order,
+    World,
+    after,
+    flight_of,
+)
+from indoor_soccer_env.jit import kernel, routine
 from indoor_soccer_env.robocup.aiming import bearing, order, turn_by
 from indoor_soccer_env.robocup.model import parameters as p
 from indoor_soccer_env.robocup.model.commands import dash_rate
@@ -9,13 +16,13 @@ from indoor_soccer_env.robocup.model.geometry import length
 
 
 @kernel
-def affordable(world: Record, power: float) -> float:
+def affordable(world: World, power: float) -> float:
     """Return as much of a dash's power as leaves the player's effort and recovery whole."""
     return max(0.0, min(power, world.stamina - p.TIRED - 1)) if world.capacity > 0 else power
 
 
 @kernel
-def cruising_power(world: Record) -> float:
+def cruising_power(world: World) -> float:
     """Return the power for a run that is not urgent, so that stamina lasts the half."""
     left = 1 - 2 * world.clock % 1
     is_ahead = world.capacity > 0.9 * left * p.STAMINA_CAPACITY
@@ -23,7 +30,7 @@ def cruising_power(world: Record) -> float:
 
 
 @routine
-def face_ball(world: Record, command: Record) -> None:
+def face_ball(world: World, command: Order) -> None:
     """Stand, and turn towards where the ball is next played."""
     angle = bearing(world, world.play_x, world.play_y)
     if abs(angle) > 10:
@@ -32,7 +39,7 @@ def face_ball(world: Record, command: Record) -> None:
 
 @routine
 def go_to_point(
-    world: Record, command: Record, x: float, y: float, power: float, tolerance: float
+    world: World, command: Order, x: float, y: float, power: float, tolerance: float
 ) -> bool:
     """Run to a point, unless the player is within the tolerance of it."""
     x, y = x - world.player_vx * COASTED[-1], y - world.player_vy * COASTED[-1]
@@ -48,7 +55,7 @@ def go_to_point(
 
 
 @routine
-def intercept(world: Record, command: Record) -> None:
+def intercept(world: World, command: Order) -> None:
     """Run to the earliest point at which the ball can be had."""
     cycles = max(1, world.reach[world.number])
     x, y = after(flight_of(world), cycles)

@@ -5,11 +5,13 @@ from indoor_soccer_agents.robocup.perception.world import (
     NEVER,
     OPPONENTS,
     Flight,
+    Order,
+    World,
     after,
     cycles_to,
     is_goalie,
 )
-from indoor_soccer_env.jit import Record, kernel, routine
+from indoor_soccer_env.jit import kernel, routine
 from indoor_soccer_env.robocup.aiming import kick_strength
 from indoor_soccer_env.robocup.model import parameters as p
 from indoor_soccer_env.robocup.model.geometry import length
@@ -28,7 +30,7 @@ def worth_of(x: float, y: float) -> float:
 
 
 @kernel
-def can_receive(world: Record, mate: int) -> bool:
+def can_receive(world: World, mate: int) -> bool:
     """Tell whether a teammate is onside, near enough, and was seen lately."""
     way = length(world.x[mate] - world.ball_x, world.y[mate] - world.ball_y)
     is_onside = world.x[mate] < world.offside_x or p.KICK_IN <= world.mode <= p.GOAL_KICK
@@ -37,7 +39,7 @@ def can_receive(world: Record, mate: int) -> bool:
 
 
 @routine
-def pass_worth(world: Record, mate: int, flight: Flight, to_beat: float) -> float:
+def pass_worth(world: World, mate: int, flight: Flight, to_beat: float) -> float:
     """Return the worth of where a teammate gets a ball, plus its time to spare there."""
     cycles = cycles_to(world, mate, flight, _LONGEST)
     x, y = after(flight, cycles)
@@ -54,7 +56,7 @@ def pass_worth(world: Record, mate: int, flight: Flight, to_beat: float) -> floa
 
 
 @routine
-def pass_ball(world: Record, command: Record, to_beat: float) -> bool:
+def pass_ball(world: World, command: Order, to_beat: float) -> bool:
     """Play the best pass that no opponent can cut out, if it is worth more than ``to_beat``."""
     best_x, best_y, best_speed, strength = 0.0, 0.0, 0.0, kick_strength(world, world)
     for mate in range(world.team_size if world.passing else 0):

@@ -11,19 +11,19 @@ from indoor_soccer_agents.robocup.behaviours.passing import ANY, pass_ball
 from indoor_soccer_agents.robocup.behaviours.shooting import shoot
 from indoor_soccer_agents.robocup.behaviours.situations.choice import standard_situation
 from indoor_soccer_agents.robocup.behaviours.supporting import support
-from indoor_soccer_agents.robocup.perception.world import can_kick, is_goalie, is_ours
-from indoor_soccer_env.jit import Record, kernel, routine
+from indoor_soccer_agents.robocup.perception.world import Order, World, can_kick, is_goalie, is_ours
+from indoor_soccer_env.jit import kernel, routine
 from indoor_soccer_env.robocup.model import parameters as p
 
 
 @kernel
-def is_pressed(world: Record) -> bool:
+def is_pressed(world: World) -> bool:
     """Tell whether an opponent is about to reach the ball."""
     return bool(world.reach[world.first_opponent] <= 2)
 
 
 @routine
-def with_ball(world: Record, command: Record) -> None:
+def with_ball(world: World, command: Order) -> None:
     """Shoot; or pass, if that gains more than running on; or dribble; or clear."""
     if shoot(world, command):
         return
@@ -39,7 +39,7 @@ def with_ball(world: Record, command: Record) -> None:
 
 
 @routine
-def no_ball(world: Record, command: Record) -> None:
+def no_ball(world: World, command: Order) -> None:
     """Tackle or go for the ball if nearest; otherwise support the attack, or mark."""
     if is_contested(world) and tackle(world, command, 0.2):
         return
@@ -52,7 +52,7 @@ def no_ball(world: Record, command: Record) -> None:
 
 
 @routine
-def chase(world: Record, command: Record) -> None:
+def chase(world: World, command: Order) -> None:
     """Play as ``chasers`` do: the nearest runs to the ball and kicks it at the goal."""
     if can_kick(world) and not world.took_restart:
         kick_at_goal(world, command)
@@ -63,7 +63,7 @@ def chase(world: Record, command: Record) -> None:
 
 
 @routine
-def decide(world: Record, command: Record) -> None:
+def decide(world: World, command: Order) -> None:
     """Choose among the behaviours."""
     if has_lost_ball(world):
         search_ball(world, command)

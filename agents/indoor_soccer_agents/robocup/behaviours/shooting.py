@@ -1,8 +1,16 @@
 """Shooting at goal."""
 
 from indoor_soccer_agents.robocup.behaviours.kicking import possible_speed, strike
-from indoor_soccer_agents.robocup.perception.world import NEVER, OPPONENTS, Flight, after, shortfall
-from indoor_soccer_env.jit import Record, kernel, routine
+from indoor_soccer_agents.robocup.perception.world import (
+    NEVER,
+    OPPONENTS,
+    Flight,
+    Order,
+    World,
+    after,
+    shortfall,
+)
+from indoor_soccer_env.jit import kernel, routine
 from indoor_soccer_env.robocup.aiming import kick_strength
 from indoor_soccer_env.robocup.model import parameters as p
 from indoor_soccer_env.robocup.model.geometry import length
@@ -11,13 +19,13 @@ _RANGE, _WIDEST_AIM, _SLOWEST, _RISK = 24.0, 6.2, 14, 0.9
 
 
 @kernel
-def is_in_range(world: Record) -> bool:
+def is_in_range(world: World) -> bool:
     """Tell whether a shot is worth a thought."""
     return length(p.HALF_LENGTH - world.ball_x, world.ball_y) < _RANGE
 
 
 @routine
-def shot_margin(world: Record, flight: Flight) -> float:
+def shot_margin(world: World, flight: Flight) -> float:
     """Return the metres by which the best-placed opponent misses a shot."""
     least = 3.0
     for cycles in range(1, _SLOWEST):
@@ -32,7 +40,7 @@ def shot_margin(world: Record, flight: Flight) -> float:
 
 
 @routine
-def shoot(world: Record, command: Record) -> bool:
+def shoot(world: World, command: Order) -> bool:
     """Shoot at the least guarded part of the goal, if that has a fair chance."""
     if not is_in_range(world):
         return False

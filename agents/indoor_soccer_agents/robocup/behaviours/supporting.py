@@ -1,8 +1,8 @@
 """Offering oneself for a pass."""
 
 from indoor_soccer_agents.robocup.behaviours.formation import home_spot, is_defender, take_position
-from indoor_soccer_agents.robocup.perception.world import room_at
-from indoor_soccer_env.jit import Record, routine
+from indoor_soccer_agents.robocup.perception.world import Order, World, room_at
+from indoor_soccer_env.jit import routine
 from indoor_soccer_env.robocup.model import parameters as p
 from indoor_soccer_env.robocup.model.geometry import clamp, length
 
@@ -10,7 +10,7 @@ _SHIFTS = ((0.0, 0.0), (0.0, -5.0), (0.0, 5.0), (-5.0, 0.0), (4.0, 0.0))
 
 
 @routine
-def offer_near(world: Record, command: Record, x: float, y: float) -> None:
+def offer_near(world: World, command: Order, x: float, y: float) -> None:
     """Go to a free place near a point, with an open way for the ball."""
     best_x, best_y, most = x, y, -1e9
     for dx, dy in _SHIFTS:
@@ -24,7 +24,7 @@ def offer_near(world: Record, command: Record, x: float, y: float) -> None:
 
 
 @routine
-def support(world: Record, command: Record) -> None:
+def support(world: World, command: Order) -> None:
     """Get free near the place in the formation, if the ball is within a pass of it."""
     x, y = home_spot(world)
     if is_defender(world) or length(x - world.play_x, y - world.play_y) > 28:

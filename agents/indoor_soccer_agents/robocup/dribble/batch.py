@@ -13,22 +13,24 @@ from indoor_soccer_agents.robocup.dribble.policy import Dribbler
 from indoor_soccer_agents.robocup.dribble.search import INPUTS
 from indoor_soccer_env import robocup
 from indoor_soccer_env.jit import Array, kernel, run
+from indoor_soccer_env.kernels.records import Records
 from indoor_soccer_env.robocup.dribbling import ACTIONS, inputs_of, pose
 from indoor_soccer_env.robocup.envs.dribble import NAME
 from indoor_soccer_env.robocup.model import parameters as p
+from indoor_soccer_env.robocup.model.state import State
 
 _BALL_SPEED = 1.5  # A faster ball cannot be kept.
 _STRETCH = 25  # Short episodes, so that their starts are not rare in the batch
 
 
 @kernel
-def _pose_all(states: Array, rows: Array, targets: Array) -> None:
+def _pose_all(states: Records[State], rows: Array, targets: Array) -> None:
     for row in range(len(rows)):
         targets[row] = pose(states[row], rows[row])
 
 
 @kernel
-def _read_all(states: Array, targets: Array, rows: Array) -> None:
+def _read_all(states: Records[State], targets: Array, rows: Array) -> None:
     for row in range(len(rows)):
         for place, value in enumerate(inputs_of(states[row], targets[row])):
             rows[row, place] = value

@@ -5,12 +5,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from indoor_soccer_env.jit import Array, Record, as_int, kernel, routine
+from indoor_soccer_env.jit import Array, as_int, kernel, routine
 from indoor_soccer_env.kernels.perceptron import forward
+from indoor_soccer_env.kernels.records import Records
 from indoor_soccer_env.robocup.dribbling import ACTIONS, SERVER, has_ball, inputs_of, pose
 from indoor_soccer_env.robocup.model.commands import Chance, to_ball
 from indoor_soccer_env.robocup.model.geometry import length, unit, wrap
-from indoor_soccer_env.robocup.model.state import STATE
+from indoor_soccer_env.robocup.model.state import STATE, State
 from indoor_soccer_env.robocup.model.transitions import advance, expand_one
 
 BLOCK = 64
@@ -27,7 +28,7 @@ _STILL = np.uint64(0)
 class Search(NamedTuple):
     """Scratch space for one thread."""
 
-    states: Array  # Each action's successor, then the state itself and one for running on
+    states: Records[State]  # Each action's successor, then the state itself and one for running on
     notes: Array  # (3, BLOCK): the action, the reward on the way and the discount at its end
     inputs: Array  # (INPUTS, BLOCK)
     scratch: Array
@@ -77,7 +78,7 @@ def dash_on(search: Search, action: int, margin: float, swerves: int) -> bool:
 
 
 @kernel
-def note_inputs(state: Record, target: float, mirror: bool, inputs: Array, column: int) -> None:
+def note_inputs(state: State, target: float, mirror: bool, inputs: Array, column: int) -> None:
     """Write a state's inputs as a column; if ``mirror``, as if the ball were on the right."""
     x, y, ball_vx, ball_vy, vx, vy, angle = inputs_of(state, target)
     side, out = math.copysign(1.0, y) if mirror else 1.0, inputs[:, column]

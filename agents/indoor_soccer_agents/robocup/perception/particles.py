@@ -9,24 +9,35 @@ from typing import Any
 
 import numpy as np
 
-from indoor_soccer_env.jit import Array, Record, as_int, kernel, record, routine
+from indoor_soccer_env.jit import Array, as_int, kernel, routine
 from indoor_soccer_env.kernels import rng
+from indoor_soccer_env.kernels.records import Records
 from indoor_soccer_env.robocup.model import parameters as p
 from indoor_soccer_env.robocup.model.commands import Chance, dash, turn
 from indoor_soccer_env.robocup.model.geometry import direction_of, length, rotate, unit, wrap
 from indoor_soccer_env.robocup.model.movement import move_player
-from indoor_soccer_env.robocup.model.state import MOTION
+from indoor_soccer_env.robocup.model.state import BodyOrder, Runner
 from indoor_soccer_env.robocup.observations import landmarks as marks
 
-PARTICLE = record([(name, "f8") for name in (*MOTION, "spread", "weight", "stamina", "effort")])
-"""The body's angle lies within ``spread`` of ``body``."""
+
+class Particle(Runner):
+    """One guess at a player's pose."""
+
+    spread: float  # The body's angle lies within so many degrees of ``body``.
+    weight: float
+
+
+PARTICLE = Particle.dtype
+Particles = Records[Particle]
 _SLACK = 1e-3  # For readings that were rounded once more on their way
 _JITTER, _SHAKE = 0.002, 0.08
 _TRIES = 30
 
 
 @routine
-def predict(particles: Array, command: Record, effort: float, server: int, stream: Any) -> None:
+def predict(
+    particles: Particles, command: BodyOrder, effort: float, server: int, stream: Any
+) -> None:
     """Move each particle through one noisy cycle of the server's dynamics."""
     for index, one in enumerate(particles):
         chance = Chance(True, rng.later(stream, index), as_int(0))
@@ -52,7 +63,7 @@ def _nearest_landmark(x: float, y: float) -> int:
 
 
 @kernel
-def _meets_line(one: Record, line: int, face: float, spread: float, reported: float) -> bool:
+def _meets_line(one: Particle, line: int, face: float, spread: float, reported: float) -> bool:
     cosine, sine = unit(90.0 * line)
     gap = marks.LINE_DISTANCES[line] - (one.player_x * cosine + one.player_y * sine)
     towards, across = unit(face - 90.0 * line)
@@ -64,7 +75,7 @@ def _meets_line(one: Record, line: int, face: float, spread: float, reported: fl
 
 
 @routine
-def weigh(one: Record, neck: float, view: Array) -> float:
+def weigh(one: Particle, neck: float, view: Array) -> float:
     """Narrow a particle's angles to those that fit a view, and return the share that is left."""
     face, low, high = one.body + neck, -one.spread, one.spread
     for slot in range(marks.SLOTS):
@@ -119,7 +130,7 @@ def _rough_face(view: Array, anchor: int) -> tuple[float, float, bool]:
 
 
 @routine
-def _scatter(particles: Array, neck: float, view: Array, stream: Any) -> bool:
+def _scatter(particles: Particles, neck: float, view: Array, stream: Any) -> bool:
     """Draw particles from this view alone, around its nearest flag. Tell whether it has one."""
     anchor = -1
     for slot in range(marks.FIRST_LINE):
@@ -150,7 +161,7 @@ def _scatter(particles: Array, neck: float, view: Array, stream: Any) -> bool:
 
 
 @routine
-def update(both: Array, neck: float, view: Array, is_located: bool, stream: Any) -> bool:
+def update(both: Particles, neck: float, view: Array, is_located: bool, stream: Any) -> bool:
     """Fit the particles to a view, and tell whether they have a position.
 
     They are the first half of ``both``. If none fits, they are shaken and tried again, and then
@@ -182,7 +193,7 @@ def update(both: Array, neck: float, view: Array, is_located: bool, stream: Any)
 
 
 @kernel
-def _resample(drafts: Array, particles: Array, total: float, offset: float) -> None:
+def _resample(drafts: Particles, particles: Particles, total: float, offset: float) -> None:
     """Copy the drafts in proportion to their weights, at even steps."""
     filled, reached, last = 0, 0.0, 0
     for index in range(len(drafts)):
@@ -196,7 +207,7 @@ def _resample(drafts: Array, particles: Array, total: float, offset: float) -> N
 
 
 @routine
-def estimate(particles: Array) -> tuple[float, float, float]:
+def estimate(particles: Particles) -> tuple[float, float, float]:
     """Return the mean x, y and body angle."""
     x, y, turned, first = 0.0, 0.0, 0.0, particles[0].body
     for one in particles:

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from indoor_soccer_agents.robocup.perception import particles as filtering
-from indoor_soccer_agents.robocup.perception.world import NEVER, OPPONENTS, read_own
-from indoor_soccer_env.jit import Array, Record, as_int, kernel, routine
+from indoor_soccer_agents.robocup.perception.particles import Particles
+from indoor_soccer_agents.robocup.perception.world import NEVER, OPPONENTS, World, read_own
+from indoor_soccer_env.jit import Array, as_int, kernel, routine
 from indoor_soccer_env.kernels import rng
 from indoor_soccer_env.robocup.model import parameters as p
 from indoor_soccer_env.robocup.model.commands import Chance, kick, stance_of, to_ball
@@ -17,11 +18,9 @@ from indoor_soccer_env.robocup.observations import inputs as at
 from indoor_soccer_env.robocup.observations.landmarks import MOVER_EDGES, true_range
 from indoor_soccer_env.robocup.rules.restarts import kick_off_spot
 
-_VIEW = at.OWN_NAMES.index("view")
-
 
 @kernel
-def _carry_on(world: Record, particles: Array, stream: Any) -> None:
+def _carry_on(world: World, particles: Particles, stream: Any) -> None:
     """Move everything through the last cycle, as far as the model knows it."""
     ax, ay, still = 0.0, 0.0, Chance(False, stream, as_int(0))
     if world.kind == p.KICK:
@@ -39,7 +38,7 @@ def _carry_on(world: Record, particles: Array, stream: Any) -> None:
 
 
 @kernel
-def _line_up(world: Record, particles: Array) -> None:
+def _line_up(world: World, particles: Particles) -> None:
     """At a kick-off, everyone's place is known."""
     for slot in range(2 * OPPONENTS):
         sign, size = (1.0, world.team_size) if slot < OPPONENTS else (-1.0, world.opponents)
@@ -53,7 +52,7 @@ def _line_up(world: Record, particles: Array) -> None:
 
 
 @kernel
-def _place(world: Record, sighting: Array, x: float, y: float) -> tuple[float, float]:
+def _place(world: World, sighting: Array, x: float, y: float) -> tuple[float, float]:
     """Return the point that fits a sighting and is nearest to where it was expected."""
     least, most = true_range(MOVER_EDGES, np.float64(sighting[at.DISTANCE]))
     cosine, sine = unit(world.body + world.neck + sighting[at.DIRECTION])
@@ -66,7 +65,7 @@ def _place(world: Record, sighting: Array, x: float, y: float) -> tuple[float, f
 
 
 @kernel
-def _velocity(world: Record, sighting: Array, x: float, y: float) -> tuple[float, float]:
+def _velocity(world: World, sighting: Array, x: float, y: float) -> tuple[float, float]:
     way = length(x - world.player_x, y - world.player_y)
     away = sighting[at.DISTANCE_CHANGE] * way / max(0.1, sighting[at.DISTANCE])
     around = math.radians(sighting[at.DIRECTION_CHANGE]) * way
@@ -75,13 +74,13 @@ def _velocity(world: Record, sighting: Array, x: float, y: float) -> tuple[float
 
 
 @kernel
-def _should_show(world: Record, x: float, y: float, view: float) -> bool:
+def _should_show(world: World, x: float, y: float, view: float) -> bool:
     ahead, aside = seen_from(x - world.player_x, y - world.player_y, world.body + world.neck)
     return ahead > length(ahead, aside) * unit(30.0 * view - 8)[0]
 
 
 @kernel
-def _see_ball(world: Record, sighting: Array, view: float) -> None:
+def _see_ball(world: World, sighting: Array, view: float) -> None:
     if sighting[at.DISTANCE] < 0:
         x, y = to_ball(world, world)
         if _should_show(world, world.ball_x, world.ball_y, view) or length(x, y) < 2.5:
@@ -103,7 +102,7 @@ def _see_ball(world: Record, sighting: Array, view: float) -> None:
 
 
 @kernel
-def _likeliest(world: Record, sighting: Array) -> int:
+def _likeliest(world: World, sighting: Array) -> int:
     """Return the slot of the player who is most likely meant, among those not yet seen, or −1."""
     x, y = _place(world, sighting, world.player_x, world.player_y)
     best, least = -1, np.inf
@@ -119,7 +118,7 @@ def _likeliest(world: Record, sighting: Array) -> int:
 
 
 @kernel
-def _see_players(world: Record, rows: Array, view: float) -> None:
+def _see_players(world: World, rows: Array, view: float) -> None:
     for is_named in (True, False):
         for start in range(0, len(rows), at.PLAYER_SIGHTING):
             sighting = rows[start:]
@@ -142,7 +141,7 @@ def _see_players(world: Record, rows: Array, view: float) -> None:
 
 
 @routine
-def track(world: Record, both: Array, row: Array, stream: Any) -> None:
+def track(world: World, both: Particles, row: Array, stream: Any) -> None:
     """Take in one cycle's observation. ``both`` is the particles, and as many for scratch."""
     particles = both[: len(both) // 2]
     _carry_on(world, particles, stream)
@@ -156,8 +155,8 @@ def track(world: Record, both: Array, row: Array, stream: Any) -> None:
     course = unit(world.body + world.neck + row[at.SPEED + 1])
     world.player_vx, world.player_vy = row[at.SPEED] * course[0], row[at.SPEED] * course[1]
     if row[at.SAW]:
-        _see_ball(world, row[at.SEEN_BALL :], row[_VIEW])
-        _see_players(world, row[at.SEEN_PLAYERS :], row[_VIEW])
+        _see_ball(world, row[at.SEEN_BALL :], at.own_of(row)["view"])
+        _see_players(world, row[at.SEEN_PLAYERS :], at.own_of(row)["view"])
     if world.mode != p.PLAY_ON and world.mode != p.GOAL_KICK:
         world.ball_vx, world.ball_vy = 0.0, 0.0
     me = world.number

@@ -3,13 +3,16 @@
 It has the fields of a player and of the ball, so the model's kernels take it as either.
 """
 
+from typing import Annotated, TypeAlias
+
 import numpy as np
 
-from indoor_soccer_env.jit import Array, Record, kernel, record, routine
+from indoor_soccer_env.jit import Array, kernel, routine
 from indoor_soccer_env.robocup.model import parameters as p
 from indoor_soccer_env.robocup.model.commands import to_ball
 from indoor_soccer_env.robocup.model.geometry import length, rotate, unit
-from indoor_soccer_env.robocup.model.state import BALL, MOTION
+from indoor_soccer_env.robocup.model.state import BodyOrder, State
+from indoor_soccer_env.robocup.model.state import Order as Order  # For the behaviours
 from indoor_soccer_env.robocup.observations import inputs as at
 from indoor_soccer_env.robocup.rules.restarts import in_penalty_area
 
@@ -18,25 +21,56 @@ OPPONENTS, GOALIE = p.MAX_TEAM_SIZE, 0
 NEVER = 60
 """Cycles beyond which nothing is foreseen, or remembered."""
 SETTINGS = ("passing", "learned_dribble", "set_pieces", "old_goalie", "chasing")
-_WHOLE = ("mode", "our_restart", "restart_time", "number", "team_size", "opponents", "server")
-WORLD = record(
-    [
-        *((name, "f8") for name in (*MOTION, *BALL, "stamina", "effort", "capacity", "neck")),
-        *((name, "i8") for name in (*_WHOLE, "tackle_ban", "catch_ban")),
-        *((name, "?") for name in ("took_restart", "back_pass", "vision", *SETTINGS)),
-        *((name, "f8", 2 * OPPONENTS) for name in ("x", "y", "vx", "vy", "facing_x", "facing_y")),
-        ("age", "i8", 2 * OPPONENTS),  # Cycles since each was seen
-        ("ball_age", "i8"),
-        ("cycle", "i8"),
-        # What follows from that: the cycles that each needs to reach the ball, and so on
-        ("reach", "i8", 2 * OPPONENTS),
-        *((name, "i8") for name in ("first_mate", "first_opponent")),
-        *((name, "f8") for name in ("play_x", "play_y", "offside_x", "clock")),
-        # The last command, and a wish for the learned dribble in its direction
-        *(("kind", "i8"), ("power", "f8"), ("direction", "f8"), ("dribbling", "?")),
-        ("is_located", "?"),
-    ]
-)
+Floats: TypeAlias = Annotated[Array, "f8", 2 * OPPONENTS]
+Counts: TypeAlias = Annotated[Array, "i8", 2 * OPPONENTS]
+
+
+class World(BodyOrder, State):
+    """What one player believes. Its ``BodyOrder`` is its last command."""
+
+    # The player's own inputs
+    clock: float
+    mode: int
+    our_restart: int
+    restart_time: int
+    number: int
+    team_size: int
+    opponents: int
+    server: int
+    neck: float
+    tackle_ban: int
+    catch_ban: int
+    took_restart: bool
+    back_pass: bool
+    # The team's settings
+    vision: bool
+    passing: bool
+    learned_dribble: bool
+    set_pieces: bool
+    old_goalie: bool
+    chasing: bool
+    # Every player, by slot
+    x: Floats
+    y: Floats
+    vx: Floats
+    vy: Floats
+    facing_x: Floats
+    facing_y: Floats
+    age: Counts  # Cycles since each was seen
+    ball_age: int
+    cycle: int
+    is_located: bool
+    # What ``foresee`` works out
+    reach: Counts  # The cycles that each needs to get the ball
+    first_mate: int
+    first_opponent: int
+    play_x: float
+    play_y: float
+    offside_x: float
+    dribbling: bool  # A wish for the learned dribble, in the command's direction
+
+
+WORLD = World.dtype
 
 
 def _sums(decay: float) -> Array:
@@ -52,18 +86,20 @@ Flight = tuple[float, float, float, float]
 
 
 @kernel
-def read_own(world: Record, row: Array) -> None:
+def read_own(world: World, row: Array) -> None:
     """Take in what a player knows of itself and of the referee's decisions."""
-    world.clock, world.mode, world.our_restart = row[0], int(row[1]), int(row[2])
-    world.restart_time, world.number, world.team_size = int(row[3]), int(row[4]), int(row[5])
-    world.opponents, world.server, world.stamina = int(row[6]), int(row[7]), row[8]
-    world.effort, world.capacity, world.neck = row[9], row[11], row[12]
-    world.tackle_ban, world.catch_ban = int(row[14]), int(row[15])
-    world.took_restart, world.back_pass = row[16] > 0, row[17] > 0
+    own = at.own_of(row)
+    world.clock, world.mode, world.our_restart = own.clock, int(own.mode), int(own.our_restart)
+    world.restart_time, world.server = int(own.restart_time), int(own.server)
+    world.team_size, world.opponents = int(own.team_size), int(own.opponents)
+    world.stamina, world.effort, world.recovery = own.stamina, own.effort, own.recovery
+    world.capacity, world.neck, world.number = own.capacity, own.neck, int(own.number)
+    world.tackle_ban, world.catch_ban = int(own.tackle_ban), int(own.catch_ban)
+    world.took_restart, world.back_pass = own.took_restart > 0, own.back_pass > 0
 
 
 @routine
-def read_state(world: Record, row: Array) -> None:
+def read_state(world: World, row: Array) -> None:
     """Take in the ball and all players from the full state."""
     read_own(world, row)
     world.ball_x, world.ball_y = row[at.STATE_BALL], row[at.STATE_BALL + 1]
@@ -71,17 +107,13 @@ def read_state(world: Record, row: Array) -> None:
     for index in range(world.team_size + world.opponents):
         slot = index + (OPPONENTS - world.team_size) * (index >= world.team_size)
         own = row[at.STATE_PLAYERS + 5 * index :]
-        world.x[slot], world.y[slot], world.vx[slot], world.vy[slot] = (
-            own[0],
-            own[1],
-            own[2],
-            own[3],
-        )
+        world.x[slot], world.y[slot] = own[0], own[1]
+        world.vx[slot], world.vy[slot] = own[2], own[3]
         world.facing_x[slot], world.facing_y[slot] = unit(np.float64(own[4]))
 
 
 @kernel
-def become(world: Record, row: Array) -> None:
+def become(world: World, row: Array) -> None:
     """Turn a team's model of the full state into that of one of its players."""
     read_own(world, row)
     own = row[at.STATE_PLAYERS + 5 * world.number :]
@@ -90,7 +122,7 @@ def become(world: Record, row: Array) -> None:
 
 
 @kernel
-def flight_of(world: Record) -> Flight:
+def flight_of(world: World) -> Flight:
     """Return the ball's position and velocity."""
     return world.ball_x, world.ball_y, world.ball_vx, world.ball_vy
 
@@ -102,7 +134,7 @@ def after(flight: Flight, cycles: int) -> tuple[float, float]:
 
 
 @kernel
-def shortfall(world: Record, slot: int, flight: Flight, cycles: int) -> float:
+def shortfall(world: World, slot: int, flight: Flight, cycles: int) -> float:
     """Return the metres by which a player misses having the ball after so many cycles."""
     x, y = after(flight, cycles)
     x -= world.x[slot] + world.vx[slot] * COASTED[cycles]
@@ -115,7 +147,7 @@ def shortfall(world: Record, slot: int, flight: Flight, cycles: int) -> float:
 
 
 @routine
-def cycles_to(world: Record, slot: int, flight: Flight, limit: int) -> int:
+def cycles_to(world: World, slot: int, flight: Flight, limit: int) -> int:
     """Return how many cycles a player needs to reach a ball, or the limit."""
     cycles, closing = 0, 1 / (1.1 + length(flight[2], flight[3]))
     while cycles < limit:
@@ -127,14 +159,14 @@ def cycles_to(world: Record, slot: int, flight: Flight, limit: int) -> int:
 
 
 @kernel
-def is_goalie(world: Record, number: int) -> bool:
+def is_goalie(world: World, number: int) -> bool:
     """Tell whether a teammate keeps goal. A lone player does while it and the ball are near."""
     is_at_home = world.x[GOALIE] < -p.PENALTY_X and world.ball_x < -10
     return bool(number == GOALIE and (world.team_size > 1 or is_at_home))
 
 
 @routine
-def foresee(world: Record, barred: int) -> None:
+def foresee(world: World, barred: int) -> None:
     """Work out who gets to the ball first and where, and the offside line.
 
     ``barred`` is a teammate who must not touch the ball again, or −1.
@@ -162,21 +194,21 @@ def foresee(world: Record, barred: int) -> None:
 
 
 @kernel
-def can_kick(world: Record) -> bool:
+def can_kick(world: World) -> bool:
     """Tell whether the ball is surely within kicking range."""
     x, y = to_ball(world, world)
     return length(x, y) <= p.KICKABLE - (0.06 if world.vision else 1e-4) and world.ball_age < 3
 
 
 @kernel
-def is_ours(world: Record) -> bool:
+def is_ours(world: World) -> bool:
     """Tell whether a teammate gets to the ball before any opponent."""
     mate = world.first_mate
     return bool(mate >= 0 and world.reach[mate] <= world.reach[world.first_opponent])
 
 
 @routine
-def room_at(world: Record, x: float, y: float) -> float:
+def room_at(world: World, x: float, y: float) -> float:
     """Return the distance from a point to the nearest opponent."""
     least = 1e4
     for slot in range(OPPONENTS, OPPONENTS + world.opponents):

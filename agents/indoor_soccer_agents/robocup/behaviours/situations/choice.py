@@ -6,12 +6,13 @@ from indoor_soccer_agents.robocup.behaviours.situations.goal_kick import goal_ki
 from indoor_soccer_agents.robocup.behaviours.situations.kick_in import kick_in
 from indoor_soccer_agents.robocup.behaviours.situations.kick_off import kick_off
 from indoor_soccer_agents.robocup.behaviours.situations.taking import plain_restart, stand_by
-from indoor_soccer_env.jit import Record, routine
+from indoor_soccer_agents.robocup.perception.world import Order, World
+from indoor_soccer_env.jit import routine
 from indoor_soccer_env.robocup.model import parameters as p
 
 
 @routine
-def standard_situation(world: Record, command: Record) -> None:
+def standard_situation(world: World, command: Order) -> None:
     """Play the restart that the referee has called."""
     if not world.set_pieces:
         plain_restart(world, command)

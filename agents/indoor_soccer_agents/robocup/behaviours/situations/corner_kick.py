@@ -5,23 +5,24 @@ import math
 from indoor_soccer_agents.robocup.behaviours.formation import ROLES, take_position
 from indoor_soccer_agents.robocup.behaviours.situations.taking import is_taker, stand_by, take
 from indoor_soccer_agents.robocup.behaviours.supporting import offer_near
-from indoor_soccer_env.jit import Record, kernel, routine
+from indoor_soccer_agents.robocup.perception.world import Order, World
+from indoor_soccer_env.jit import kernel, routine
 
 
 @kernel
-def is_short_option(world: Record) -> bool:
+def is_short_option(world: World) -> bool:
     """Tell whether this is the midfielder on the corner's side."""
     return bool(world.number in (7, 8) and ROLES[world.number, 1] * world.ball_y > 0)
 
 
 @kernel
-def joins_attack(world: Record) -> bool:
+def joins_attack(world: World) -> bool:
     """Tell whether the player's role goes into the penalty area."""
     return bool(ROLES[world.number, 5] > 30)
 
 
 @routine
-def corner_kick(world: Record, command: Record) -> None:
+def corner_kick(world: World, command: Order) -> None:
     """One comes short, and the attackers spread out before the goal."""
     if is_taker(world):
         take(world, command, 30)

@@ -8,19 +8,19 @@ from indoor_soccer_agents.robocup.behaviours.situations.taking import (
     walk_up,
 )
 from indoor_soccer_agents.robocup.behaviours.supporting import support
-from indoor_soccer_agents.robocup.perception.world import is_goalie
-from indoor_soccer_env.jit import Record, kernel, routine
+from indoor_soccer_agents.robocup.perception.world import Order, World, is_goalie
+from indoor_soccer_env.jit import kernel, routine
 from indoor_soccer_env.robocup.model import parameters as p
 
 
 @kernel
-def may_score_directly(world: Record) -> bool:
+def may_score_directly(world: World) -> bool:
     """Tell whether a goal would count without a second player's touch."""
     return bool(world.mode == p.FREE_KICK)
 
 
 @routine
-def free_kick(world: Record, command: Record) -> None:
+def free_kick(world: World, command: Order) -> None:
     """The taker shoots if it can, and otherwise passes to one of those who get free."""
     if is_taker(world):
         if not (walk_up(world, command) or (may_score_directly(world) and shoot(world, command))):

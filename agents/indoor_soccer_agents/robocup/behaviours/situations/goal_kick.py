@@ -3,19 +3,19 @@
 from indoor_soccer_agents.robocup.behaviours.formation import ROLES, is_defender
 from indoor_soccer_agents.robocup.behaviours.situations.taking import is_taker, stand_by, take
 from indoor_soccer_agents.robocup.behaviours.supporting import offer_near
-from indoor_soccer_agents.robocup.perception.world import is_goalie
-from indoor_soccer_env.jit import Record, kernel, routine
+from indoor_soccer_agents.robocup.perception.world import Order, World, is_goalie
+from indoor_soccer_env.jit import kernel, routine
 from indoor_soccer_env.robocup.model.geometry import length
 
 
 @kernel
-def is_under_way(world: Record) -> bool:
+def is_under_way(world: World) -> bool:
     """Tell whether the ball has been played, and is still on its way out of the area."""
     return bool(world.took_restart or length(world.ball_vx, world.ball_vy) > 0.5)
 
 
 @routine
-def goal_kick(world: Record, command: Record) -> None:
+def goal_kick(world: World, command: Order) -> None:
     """The back four spread out beyond the area, and the taker passes to one who is free."""
     if is_taker(world) and not is_under_way(world):
         take(world, command, 25)

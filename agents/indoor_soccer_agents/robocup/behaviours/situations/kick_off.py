@@ -2,11 +2,12 @@
 
 from indoor_soccer_agents.robocup.behaviours.moving import face_ball
 from indoor_soccer_agents.robocup.behaviours.situations.taking import is_taker, take
-from indoor_soccer_env.jit import Record, routine
+from indoor_soccer_agents.robocup.perception.world import Order, World
+from indoor_soccer_env.jit import routine
 
 
 @routine
-def kick_off(world: Record, command: Record) -> None:
+def kick_off(world: World, command: Order) -> None:
     """The nearest passes at once, and the others stay lined up."""
     if is_taker(world):
         take(world, command, 0)

@@ -6,8 +6,8 @@ from indoor_soccer_agents.robocup.behaviours.goalkeeping import guard
 from indoor_soccer_agents.robocup.behaviours.kicking import clear, kick_at_goal
 from indoor_soccer_agents.robocup.behaviours.moving import go_to_point
 from indoor_soccer_agents.robocup.behaviours.passing import ANY, pass_ball
-from indoor_soccer_agents.robocup.perception.world import can_kick, is_goalie
-from indoor_soccer_env.jit import Record, kernel, routine
+from indoor_soccer_agents.robocup.perception.world import Order, World, can_kick, is_goalie
+from indoor_soccer_env.jit import kernel, routine
 from indoor_soccer_env.robocup.aiming import bearing, turn_by
 from indoor_soccer_env.robocup.model import parameters as p
 from indoor_soccer_env.robocup.model.commands import to_ball
@@ -15,19 +15,19 @@ from indoor_soccer_env.robocup.model.geometry import length
 
 
 @kernel
-def is_taker(world: Record) -> bool:
+def is_taker(world: World) -> bool:
     """Tell whether this player takes the restart: the nearest, or a goalie with the ball."""
     return bool(world.number == (0 if world.mode == p.GOALIE_HOLDS else world.first_mate))
 
 
 @kernel
-def is_running_out_of_time(world: Record) -> bool:
+def is_running_out_of_time(world: World) -> bool:
     """Tell whether the referee is about to drop the ball."""
     return bool(world.restart_time > p.DROP_BALL_TIME - 35)
 
 
 @routine
-def walk_up(world: Record, command: Record) -> bool:
+def walk_up(world: World, command: Order) -> bool:
     """Go to the ball and face it, unless the player already does."""
     x, y = to_ball(world, world)
     angle = bearing(world, world.ball_x, world.ball_y)
@@ -42,7 +42,7 @@ def walk_up(world: Record, command: Record) -> bool:
 
 
 @routine
-def take(world: Record, command: Record, wait: int) -> None:
+def take(world: World, command: Order, wait: int) -> None:
     """Walk up, give the others so many cycles, and pass; without a pass in time, clear."""
     if walk_up(world, command) or world.restart_time < wait:
         return
@@ -51,7 +51,7 @@ def take(world: Record, command: Record, wait: int) -> None:
 
 
 @routine
-def stand_by(world: Record, command: Record) -> None:
+def stand_by(world: World, command: Order) -> None:
     """Take the usual place: in goal, in the formation, or at an opponent for their restart."""
     if is_goalie(world, world.number):
         guard(world, command)
@@ -63,7 +63,7 @@ def stand_by(world: Record, command: Record) -> None:
 
 
 @routine
-def plain_restart(world: Record, command: Record) -> None:
+def plain_restart(world: World, command: Order) -> None:
     """Do without set pieces: the nearest kicks the ball at the goal as soon as it can."""
     if world.our_restart < 0 or not is_taker(world) or world.took_restart:
         stand_by(world, command)
