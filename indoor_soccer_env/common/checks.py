@@ -10,6 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+MAX_MEMORY = 8e9
+
 
 def whole(name: str, value: Any, low: int, high: float = math.inf) -> int:
     """Return ``value`` as an int, if it is an integer from ``low`` to ``high``."""
@@ -32,6 +34,12 @@ def number(name: str, value: Any, low: float, high: float = math.inf) -> float:
         allowed = f"of at least {low:g}" if high == math.inf else f"from {low:g} to {high:g}"
         raise ValueError(f"{name} must be a number {allowed}, got {value!r}")
     return float(value)
+
+
+def memory(what: str, size: float) -> None:
+    """Refuse work that would need over ``MAX_MEMORY`` bytes. Call it before allocating."""
+    if size > MAX_MEMORY:
+        raise ValueError(f"{what} need {size / 1e9:,.1f} GB, over the limit of 8 GB")
 
 
 def flag(name: str, value: Any) -> bool:

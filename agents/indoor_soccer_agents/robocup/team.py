@@ -8,6 +8,7 @@ import numpy as np
 
 from indoor_soccer_agents.loading import load
 from indoor_soccer_agents.robocup import overrides, team_cycle
+from indoor_soccer_agents.robocup.dribble.search import search_bytes
 from indoor_soccer_env.common import checks
 from indoor_soccer_env.jit import Array, source_digest
 from indoor_soccer_env.robocup import Team
@@ -26,7 +27,6 @@ class United(Team):
         seed: For ``act`` and ``predict``.
     """
 
-    scratch_size = team_cycle.SCRATCH_SIZE
     _chasing = False
 
     def __init__(
@@ -43,9 +43,9 @@ class United(Team):
         checks.one_of("goalie", goalie, ("new", "old"))
         flags = {"passing": passing, "learned_dribble": learned_dribble, "set_pieces": set_pieces}
         settings = [*(checks.flag(*flag) for flag in flags.items()), goalie == "old", self._chasing]
-        self._parameters = np.append(
-            np.array(settings, np.float32), load("dribble-noisy").parameters
-        )
+        dribbler = load("dribble-noisy")
+        self._parameters = np.append(np.array(settings, np.float32), dribbler.parameters)
+        self.scratch_size = search_bytes(dribbler.perceptron.scratch_size)
         self._replacements = overrides.checked(replace or {}, team_cycle.choose_by_vision)
         self._choosers: dict[bool, Callable[..., None]] = {}
         self.is_compiled = not replace
@@ -62,7 +62,7 @@ class United(Team):
 
     def parameters(self) -> Array:
         """Return the settings and the dribbler."""
-        return self._parameters
+        return np.array(self._parameters)  # A copy, since joblib may have made them read-only.
 
     def memory_size(self, players: int, vision: bool) -> int:
         """Return the bytes of its world models."""

@@ -1,20 +1,12 @@
 """A team's cycle: update the world model, let each player decide, and run the learned skill."""
 
-from typing import Annotated, Any
+from typing import Any
 
 import numpy as np
 
 from indoor_soccer_agents.robocup.behaviours.looking import has_lost_ball, look
 from indoor_soccer_agents.robocup.behaviours.play import decide
-from indoor_soccer_agents.robocup.dribble.search import (
-    BLOCK,
-    INPUTS,
-    MARGIN,
-    PLACES,
-    Search,
-    best_action,
-    dash_on,
-)
+from indoor_soccer_agents.robocup.dribble.search import MARGIN, best_action, dash_on, search_in
 from indoor_soccer_agents.robocup.perception.particles import PARTICLE
 from indoor_soccer_agents.robocup.perception.tracking import track
 from indoor_soccer_agents.robocup.perception.world import (
@@ -27,26 +19,16 @@ from indoor_soccer_agents.robocup.perception.world import (
 )
 from indoor_soccer_env.jit import Array, as_int, kernel, routine
 from indoor_soccer_env.kernels import rng
-from indoor_soccer_env.kernels.records import Record
 from indoor_soccer_env.robocup.aiming import order
 from indoor_soccer_env.robocup.dribbling import ACTIONS, inputs_of, pose
 from indoor_soccer_env.robocup.model import parameters as p
-from indoor_soccer_env.robocup.model.state import STATE, Order
+from indoor_soccer_env.robocup.model.state import Order
 from indoor_soccer_env.robocup.model.transitions import Orders
 from indoor_soccer_env.robocup.observations.inputs import own_of
 
-PARTICLES, NETWORK_ROWS = 16, 128
-
-
-class _Room(Record):
-    notes: Annotated[Array, "f8", (3, BLOCK)]
-    inputs: Annotated[Array, "f4", (INPUTS, BLOCK)]
-    rows: Annotated[Array, "f4", (NETWORK_ROWS, BLOCK)]
-
-
-_ROOM = _Room.dtype
-_ROOM_SIZE, _WORLD_SIZE, _DRIBBLER = _ROOM.itemsize, WORLD.itemsize, len(SETTINGS)
-SCRATCH_SIZE = _ROOM_SIZE + PLACES * STATE.itemsize
+PARTICLES = 16
+_ON_COURSE = 10  # Degrees from the wanted direction within which a player just dashes on
+_WORLD_SIZE, _DRIBBLER = WORLD.itemsize, len(SETTINGS)
 _SEER_SIZE = _WORLD_SIZE + 2 * PARTICLES * PARTICLE.itemsize
 
 
@@ -58,11 +40,8 @@ def memory_size(players: int, vision: bool) -> int:
 @routine
 def run_dribbler(parameters: Array, scratch: Array, world: World, command: Order) -> None:
     """Let the learned policy choose, unless a dash along the course plainly keeps the ball."""
-    room, inputs = scratch[:_ROOM_SIZE].view(_ROOM)[0], inputs_of(world, command.direction)
-    search = Search(
-        scratch[_ROOM_SIZE:SCRATCH_SIZE].view(STATE), room.notes[:], room.inputs[:], room.rows[:]
-    )
-    is_on_course = abs(pose(search.states[0], inputs)) < 10
+    search, inputs = search_in(scratch), inputs_of(world, command.direction)
+    is_on_course = abs(pose(search.states[0], inputs)) < _ON_COURSE
     if is_on_course and dash_on(search, as_int(0), np.float64(parameters[MARGIN]), 0):
         chosen = ACTIONS[0]
     else:

@@ -100,5 +100,5 @@ def _fill_units(angles: Array, out: Array) -> None:
 
 def units(angles: Array) -> Array:
     """Return the cosines and the sines of an array of angles, as ``unit`` gives them."""
-    run(_fill_units, angles.flatten(), out := np.empty((2, angles.size)))
+    run(_fill_units, np.array(angles, float, order="C").ravel(), out := np.empty((2, angles.size)))
     return out.reshape(2, *angles.shape)

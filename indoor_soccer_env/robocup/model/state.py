@@ -157,7 +157,11 @@ class MatchState(NamedTuple):
 
 
 def fresh_states(shape: int | tuple[int, ...]) -> Array:
-    """Return states with everything at rest on the centre spot, and full stamina."""
+    """Return states with everything at rest on the centre spot, and full stamina.
+
+    Args:
+        shape: The shape of the array of ``STATE``, or just its length.
+    """
     states = np.zeros(shape, STATE)
     states[list(FITNESS)] = STAMINA_MAX, 1.0, 1.0, STAMINA_CAPACITY
     return states

@@ -1,7 +1,6 @@
 """The server's dynamics as functions from states and commands to the next states."""
 
 import secrets
-from collections.abc import Sequence
 from typing import Annotated, Any
 
 import numpy as np
@@ -11,6 +10,7 @@ from indoor_soccer_env.jit import Array, as_int, kernel, routine, run
 from indoor_soccer_env.kernels import rng
 from indoor_soccer_env.kernels.compiler_hints import prefetch
 from indoor_soccer_env.kernels.records import Record, Records
+from indoor_soccer_env.robocup.model import parameters as p
 from indoor_soccer_env.robocup.model.commands import (
     Chance,
     Stance,
@@ -28,15 +28,6 @@ from indoor_soccer_env.robocup.model.movement import (
     overlaps_ball,
     recover,
 )
-from indoor_soccer_env.robocup.model.parameters import (
-    CATCH,
-    KICK,
-    MAX_TEAM_SIZE,
-    SERVERS,
-    TACKLE,
-    Command,
-    View,
-)
 from indoor_soccer_env.robocup.model.state import (
     BALL,
     COMMAND,
@@ -49,9 +40,8 @@ from indoor_soccer_env.robocup.model.state import (
 
 States = Records[State]
 Orders = Records[Order]
-MAX_SUCCESSORS = 50_000_000
 _BLOCK = 256
-_KINDS, _VIEWS = len(Command), len(View)
+_KINDS, _VIEWS = len(p.Command), len(p.View)
 
 
 class _Block(Record):
@@ -69,7 +59,7 @@ def advance(state: State, command: Order, stance: Stance, server: int, chance: C
     """Play one cycle of a lone player and the ball, in place."""
     touched, ax, ay = obey(state, state, command, stance, server, chance)
     _move(state, ax, ay, chance)
-    if not (command.kind == CATCH and touched):
+    if not (command.kind == p.CATCH and touched):
         collide_one(state, state, chance)
 
 
@@ -98,33 +88,27 @@ def _copy_finite(states: Any, out: Any) -> bool:
 
 @kernel
 def _transition(
-    states: States,
-    commands: Orders,
-    out: States,
-    block: _Block,
-    server: int,
-    noise: bool,
-    seed: Any,
+    states: States, orders: Orders, out: States, block: _Block, server: int, noise: bool, seed: Any
 ) -> bool:
     """Do what ``advance`` does, one stage and one kind of command at a time for a block of states.
 
     The CPU can then foresee the branches, and overlap the work on several states.
     """
     for start in range(0, len(states), _BLOCK):
-        orders, after = commands[start:], out[start : start + _BLOCK]
+        commands, after = orders[start:], out[start : start + _BLOCK]
         block.counts[:], sound = 0, _copy_finite(states[start : start + _BLOCK], after)
         for index in range(len(after)):
-            sound &= _is_sound(orders[index])
-            kind = orders[index].kind & 7
+            sound &= _is_sound(commands[index])
+            kind = commands[index].kind & 7
             block.queues[kind, block.counts[kind]] = index
             block.counts[kind] += 1
         if not sound:
             return False
         for kind in range(_KINDS):
             queue, seen = block.queues[kind, : block.counts[kind]], block.seen
-            if KICK <= kind <= TACKLE:  # Side by side, the stances vectorise.
+            if p.KICK <= kind <= p.TACKLE:  # Side by side, the stances vectorise.
                 for place in range(len(queue)):
-                    state = after[queue[place]]
+                    state: State = after[queue[place]]
                     seen[0, place], seen[1, place] = to_ball(state, state)
                     seen[2, place] = state.body
                 for place in range(len(queue)):
@@ -133,10 +117,9 @@ def _transition(
             for place in range(len(queue)):
                 index, stance = queue[place], (seen[0, place], seen[1, place])
                 chance = Chance(noise, rng.later(seed, start + index), as_int(0))
-                touched, x, y = obey(
-                    after[index], after[index], orders[index], stance, server, chance
-                )
-                block.held[index] = touched & (kind == CATCH)
+                state = after[index]
+                touched, x, y = obey(state, state, commands[index], stance, server, chance)
+                block.held[index] = touched & (kind == p.CATCH)
                 block.pushes[index, 0], block.pushes[index, 1] = x, y
         colliding = np.uintp(0)
         for index in range(len(after)):
@@ -144,7 +127,7 @@ def _transition(
             # Memory then works on the next block while the CPU works on this one.
             prefetch(states, start + _BLOCK + index)
             prefetch(out, start + _BLOCK + index)
-            prefetch(commands, start + _BLOCK + index)
+            prefetch(orders, start + _BLOCK + index)
             _move(state, block.pushes[index, 0], block.pushes[index, 1], chance)
             block.queues[0, colliding] = index
             colliding += np.uintp(overlaps_ball(state, state) & (block.held[index] == 0))
@@ -156,17 +139,13 @@ def _transition(
 
 # One copy for each setting, since the noise's code slows the other down by a tenth.
 @kernel
-def _calm(
-    states: States, commands: Orders, out: States, block: Array, server: int, seed: Any
-) -> bool:
-    return _transition(states, commands, out, block[0], server, False, seed)
+def _calm(states: States, orders: Orders, out: States, block: Any, server: int, seed: Any) -> bool:
+    return _transition(states, orders, out, block[0], server, False, seed)
 
 
 @kernel
-def _noisy(
-    states: States, commands: Orders, out: States, block: Array, server: int, seed: Any
-) -> bool:
-    return _transition(states, commands, out, block[0], server, True, seed)
+def _noisy(states: States, orders: Orders, out: States, block: Any, server: int, seed: Any) -> bool:
+    return _transition(states, orders, out, block[0], server, True, seed)
 
 
 @routine
@@ -180,53 +159,49 @@ def expand_one(state: State, commands: Orders, out: States, server: int, stream:
     recover(out[coasted])
     for action in range(len(commands)):
         command, successor = commands[action], out[action]
+        chance = Chance(False, rng.later(stream, action), as_int(0))
         prefetch(out, action + 48)
-        if command.kind == KICK:
+        if command.kind == p.KICK:
             out[action] = out[np.uintp(coasted)]
             _, ax, ay = kick(state, state, command.power, command.direction, stance, still)
             move_ball(successor, ax, ay, still)
-            collide_one(successor, successor, Chance(False, rng.later(stream, action), as_int(0)))
+            collide_one(successor, successor, chance)
         else:
             out[action] = state
-            advance(
-                successor,
-                command,
-                stance,
-                server,
-                Chance(False, rng.later(stream, action), as_int(0)),
-            )
+            advance(successor, command, stance, server, chance)
 
 
 @kernel
-def _expand(states: States, commands: Orders, out: Array, server: int, seed: Any) -> bool:
-    for command in commands:
+def _expand(states: States, orders: Orders, out: Any, server: int, noise: bool, seed: Any) -> bool:
+    for command in orders:
         if not _is_sound(command):
             return False
-    for index in range(len(states) if len(commands) else 0):
+    for index in range(len(states) if len(orders) else 0):
         if not _copy_finite(states[index : index + 1], out[index]):
             return False
-        stream = rng.later(seed, index * len(commands))
-        expand_one(states[index], commands, out[index], server, stream)
+        state, stream = states[index], rng.later(seed, index * len(orders))
+        if not noise:
+            expand_one(state, orders, out[index], server, stream)
+            continue
+        stance = stance_of(state, state)
+        for action, command in enumerate(orders):
+            out[index, action], chance = state, Chance(True, rng.later(stream, action), as_int(0))
+            advance(out[index, action], command, stance, server, chance)
     return True
 
 
 @kernel
-def _joint(
-    out: Sequence[States],
-    commands: Sequence[Orders],
-    contacts: Array,
-    server: int,
-    noise: bool,
-    seed: Any,
-) -> None:
+def _joint(out: Array, orders: Array, contacts: Array, server: int, noise: bool, seed: Any) -> None:
     for index in range(len(out)):
-        players, ball, stream = out[index], out[index][0], rng.later(seed, index)
+        players: States = out[index]
+        commands: Orders = orders[index]
+        ball, stream = players[0], rng.later(seed, index)
         holder, ax, ay = -1, 0.0, 0.0
         for number in range(len(players)):
-            player, command = players[number], commands[index][number]
+            player, command = players[number], commands[number]
             chance = Chance(noise, stream, PLAYER_SLOTS * number)
             touched, x, y = obey(player, ball, command, stance_of(player, ball), server, chance)
-            holder = number if touched and command.kind == CATCH else holder
+            holder = number if touched and command.kind == p.CATCH else holder
             ax, ay = ax + x, ay + y
             move_player(player, chance)
             recover(player)
@@ -245,9 +220,9 @@ def transition(
     Args:
         states: An array of ``STATE``.
         commands: An array of ``COMMAND``, of the same shape.
-        server: The version whose rules hold, 16 to 19.
-        noise: Add the server's noise. A tackle's success is random even without it.
-        seed: None draws one.
+        server: The version of the server whose rules hold, 16 to 19.
+        noise: Whether to add the server's noise. A tackle's success is random even without it.
+        seed: Decides the noise and the luck of tackles. With None, each call draws differently.
     """
     states, commands = _paired(states, commands)
     server, noise, stream = _settings(server, noise, seed)
@@ -262,17 +237,17 @@ def expand(
 ) -> Array:
     """Return every state's successor under every command, with an axis added for the commands.
 
-    The arguments are those of ``transition``, but ``commands`` is one action set for all states.
+    Args:
+        states: An array of ``STATE``.
+        commands: An array of ``COMMAND``, each of which is tried in every state.
+        server: The version of the server whose rules hold, 16 to 19.
+        noise: Whether to add the server's noise, which is drawn anew for each successor.
+        seed: Decides the noise and the luck of tackles. With None, each call draws differently.
     """
-    states, commands = _typed("states", states, STATE), _typed("commands", commands, COMMAND)
-    checks.whole("the number of successors", states.size * commands.size, 0, MAX_SUCCESSORS)
-    server, noise, stream = _settings(server, noise, seed)
-    if noise:
-        spread = states.reshape(states.shape + (1,) * commands.ndim)
-        wide, orders = np.broadcast_arrays(spread, commands)
-        return transition(wide.copy(), orders.copy(), server, noise, seed)
+    states, commands = _checked(states, commands, np.size(states) * np.size(commands))
+    settings = _settings(server, noise, seed)
     out = np.empty((states.size, commands.size), STATE)
-    if not run(_expand, states.reshape(-1), commands.reshape(-1), out, server, stream):
+    if not run(_expand, states.reshape(-1), commands.reshape(-1), out, *settings):
         _refuse(states, commands)
     return out.reshape(states.shape + commands.shape)
 
@@ -280,13 +255,20 @@ def expand(
 def joint_transition(
     states: Array, commands: Array, server: int = 19, noise: bool = False, seed: int | None = None
 ) -> Array:
-    """Like ``transition``, but the players along the last axis share one pitch and one ball.
+    """Return the states after one cycle of players who share one pitch and one ball.
 
     They collide with each other, and their kicks add up. The ball is that of the first player's
     state, and comes back in everyone's.
+
+    Args:
+        states: An array of ``STATE``, whose last axis holds the players of one pitch, up to 22.
+        commands: An array of ``COMMAND``, of the same shape.
+        server: The version of the server whose rules hold, 16 to 19.
+        noise: Whether to add the server's noise.
+        seed: Decides the noise and the luck of tackles. With None, each call draws differently.
     """
     states, commands = _paired(states, commands)
-    players = checks.whole("the number of players", (1, *states.shape)[-1], 1, 2 * MAX_TEAM_SIZE)
+    players = checks.whole("the number of players", (1, *states.shape)[-1], 1, 2 * p.MAX_TEAM_SIZE)
     _refuse(states, commands)
     out, contacts = states.reshape(-1, players).copy(), np.zeros(players + 1, CONTACT)
     run(_joint, out, commands.reshape(-1, players), contacts, *_settings(server, noise, seed))
@@ -297,7 +279,7 @@ def joint_transition(
 
 def checked_server(server: Any) -> int:
     """Return a server's version, if its rules are known."""
-    return checks.whole("server", server, SERVERS[0], SERVERS[-1])
+    return checks.whole("server", server, p.SERVERS[0], p.SERVERS[-1])
 
 
 @kernel
@@ -311,9 +293,9 @@ def _all_sound(commands: Orders) -> bool:
 
 def check_commands(commands: Array) -> None:
     """Refuse unknown kinds and views, and NaN."""
-    if run(_all_sound, commands.ravel()):
+    if run(_all_sound, _typed("commands", commands, COMMAND).ravel()):
         return
-    for name, known in [("kind", Command), ("view", View)]:
+    for name, known in [("kind", p.Command), ("view", p.View)]:
         if (wrong := (commands[name] < 0) | (commands[name] >= len(known))).any():
             allowed = ", ".join(f"{one.value} {one.name}" for one in known)
             raise ValueError(
@@ -326,23 +308,28 @@ def check_commands(commands: Array) -> None:
 
 def _settings(server: Any, noise: Any, seed: Any) -> tuple[int, bool, Any]:
     seed = secrets.randbits(64) if seed is None else checks.whole("seed", seed, 0) % 2**64
-    stream = rng.stream_of(seed)
-    return checked_server(server), checks.flag("noise", noise), stream
+    return checked_server(server), checks.flag("noise", noise), rng.stream_of(seed)
 
 
-def _typed(name: str, array: Any, dtype: np.dtype[Any]) -> Array:
-    array = np.asarray(array)
+def _typed(name: str, given: Any, dtype: np.dtype[Any]) -> Array:
+    """Return an array in the only layout that kernels take, copying it if it has another."""
+    array = np.asarray(given)
     if array.dtype is dtype and array.flags.c_contiguous and array.flags.carray:
-        return array  # type: ignore[no-any-return]
-    if array.dtype.names != dtype.names:
-        raise TypeError(
-            f"{name} must be an array of robocup.{name[:-1].upper()}, got {array.dtype}"
-        )
-    return np.require(array, dtype, ["C", "A", "W"])
+        return array
+    if array.dtype.names != dtype.names or not np.can_cast(array.dtype, dtype, "same_kind"):
+        wanted = f"robocup.{name[:-1].upper()}"
+        raise TypeError(f"{name} must be an array of {wanted}, got {array.dtype}")
+    return array.astype(dtype, order="C")
+
+
+def _checked(states: Any, commands: Any, successors: int) -> tuple[Array, Array]:
+    needed = (successors + np.size(states)) * STATE.itemsize + np.size(commands) * COMMAND.itemsize
+    checks.memory(f"{successors:,} successors and their inputs", needed)
+    return _typed("states", states, STATE), _typed("commands", commands, COMMAND)
 
 
 def _paired(states: Any, commands: Any) -> tuple[Array, Array]:
-    states, commands = _typed("states", states, STATE), _typed("commands", commands, COMMAND)
+    states, commands = _checked(states, commands, np.size(states))
     if states.shape != commands.shape:
         raise ValueError(
             f"states and commands must have the same shape, got {states.shape} and {commands.shape}"
@@ -354,10 +341,6 @@ def _refuse(states: Array, commands: Array) -> None:
     """Name what is wrong, if anything is."""
     for name in STATE.names or ():
         if (wrong := np.flatnonzero(~(abs(states[name]) < 1e300))).size:
-            value = states[name].flat[wrong[0]]
-            raise ValueError(
-                f"states must be finite, but state {wrong[0]} has {name}={value}".replace(
-                    "=nan", "=NaN"
-                )
-            )
+            value = str(states[name].flat[wrong[0]]).replace("nan", "NaN")
+            raise ValueError(f"states must be finite, but state {wrong[0]} has {name}={value}")
     check_commands(commands)

@@ -51,15 +51,10 @@ def see_landmarks(x: float, y: float, face: float, view: int, out: Array) -> Non
             out[2 * slot + 1] = np.rint(direction_of(ahead, aside))
     for line in range(4):
         cosine, sine = unit(90.0 * line)
-        (near, along), (towards, across) = (
-            rotate(x, y, cosine, -sine),
-            rotate(eye[2], eye[3], cosine, -sine),
-        )
-        gap = marks.LINE_DISTANCES[line] - near
-        if (
-            gap * towards > 0
-            and abs(along + across * gap / towards) <= marks.LINE_DISTANCES[line ^ 1]
-        ):
+        near, along = rotate(x, y, cosine, -sine)
+        towards, across = rotate(eye[2], eye[3], cosine, -sine)
+        gap, half = marks.LINE_DISTANCES[line] - near, marks.LINE_DISTANCES[line ^ 1]
+        if gap * towards > 0 and abs(along + across * gap / towards) <= half:
             slot, angle = marks.FIRST_LINE + line, wrap(90.0 * line + 180.0 * (gap < 0) - face)
             out[2 * slot] = marks.reading(marks.FLAG_EDGES, gap / towards)
             out[2 * slot + 1] = np.rint(angle - 90 if angle > 0 else angle + 90)
@@ -93,9 +88,8 @@ def _see_players(game: MatchState, number: int, eye: Eye, luck: np.uint64, out: 
             continue
         row, theirs = out[count * at.PLAYER_SIGHTING :], side_of(game.setup, index)
         vx, vy = other.player_vx - me.player_vx, other.player_vy - me.player_vy
-        seen = _see_mover(
-            eye, other.player_x, other.player_y, vx, vy, fractions(luck, index)[0], row
-        )
+        draw = fractions(luck, index)[0]
+        seen = _see_mover(eye, other.player_x, other.player_y, vx, vy, draw, row)
         if not seen:
             continue
         row[at.TEAM] = (seen - 1) * (1 if theirs == side else -1)
@@ -136,7 +130,6 @@ def see(game: MatchState, number: int, out: Array) -> None:
     eye = me.player_x, me.player_y, *unit(face), unit(30.0 * me.view_width)[0]
     luck = random_bits(ball.stream, PLAYER_SLOTS * number + SIGHT_SLOT)
     vx, vy = ball.ball_vx - me.player_vx, ball.ball_vy - me.player_vy
-    _see_mover(
-        eye, ball.ball_x, ball.ball_y, vx, vy, fractions(luck, number)[0], out[at.SEEN_BALL :]
-    )
+    draw = fractions(luck, number)[0]
+    _see_mover(eye, ball.ball_x, ball.ball_y, vx, vy, draw, out[at.SEEN_BALL :])
     _see_players(game, number, eye, luck, out[at.SEEN_PLAYERS :])

@@ -54,10 +54,8 @@ def _admit(game: MatchState, number: int, command: Order) -> bool:
     player.neck = turned_neck(player.neck, command.neck_turn)
     player.view_width = command["view"] or player.view_width
     player.since_view = (player.since_view + 1) * (player.since_view + 1 < player.view_width)
-    player.tackle_ban, player.catch_ban = (
-        max(0, player.tackle_ban - 1),
-        max(0, player.catch_ban - 1),
-    )
+    player.tackle_ban = max(0, player.tackle_ban - 1)
+    player.catch_ban = max(0, player.catch_ban - 1)
     if player.tackle_ban:
         return False
     if command.kind == p.CATCH:
@@ -79,10 +77,8 @@ def _act(game: MatchState, commands: Records[Order], tally: Any) -> tuple[float,
         command = commands[number]
         if not _admit(game, number, command):
             continue
-        stance, chance = (
-            stance_for(player, match, command),
-            Chance(setup.noise, match.stream, PLAYER_SLOTS * number),
-        )
+        stance = stance_for(player, match, command)
+        chance = Chance(setup.noise, match.stream, PLAYER_SLOTS * number)
         touched, x, y = obey(player, match, command, stance, setup.server, chance)
         if command.kind == p.DASH:
             match.taker_dashed |= number == match.taker

@@ -51,9 +51,23 @@ def outside_area(x: float, y: float, end: float) -> tuple[float, float]:
     return x, y
 
 
+@kernel
+def _is_empty(game: MatchState, side: int) -> bool:
+    first, last = team_of(game.setup, side)
+    return first == last
+
+
 @routine
 def award(game: MatchState, mode: int, side: int, x: float, y: float) -> None:
-    """Place the ball for a side's restart, and forget the play before it."""
+    """Give a side a restart at a point. If it has no players, the ball is dropped there."""
+    _place_ball(game, mode, side, x, y)
+    if mode != p.PLAY_ON and _is_empty(game, side):
+        drop_ball(game)
+
+
+@routine
+def _place_ball(game: MatchState, mode: int, side: int, x: float, y: float) -> None:
+    """Place the ball, and forget the play before it."""
     match = game.match
     match.mode, match.side, match.mode_time = mode, side, 0
     match.ball_x, match.ball_y, match.ball_vx, match.ball_vy = x, y, 0.0, 0.0
@@ -75,8 +89,8 @@ def pause(game: MatchState, cycles: int) -> None:
 
 @routine
 def kick_off(game: MatchState, side: int) -> None:
-    """Line both teams up, facing the goal that they attack."""
-    award(game, as_int(p.KICK_OFF), side, 0.0, 0.0)
+    """Line both teams up, facing the goal that they attack. An empty side never kicks off."""
+    _place_ball(game, as_int(p.KICK_OFF), 1 - side if _is_empty(game, side) else side, 0.0, 0.0)
     for number, player in enumerate(game.players):
         own = side_of(game.setup, number)
         first, last = team_of(game.setup, own)
@@ -91,7 +105,7 @@ def drop_ball(game: MatchState) -> None:
     """Resume play with everyone cleared from the ball."""
     match = game.match
     x, y = outside_area(match.ball_x, match.ball_y, math.copysign(1.0, match.ball_x))
-    award(game, as_int(p.PLAY_ON), as_int(0), x, y)
+    _place_ball(game, as_int(p.PLAY_ON), as_int(0), x, y)
     for player in game.players:
         _clear(player, match)
 

@@ -8,7 +8,10 @@ from indoor_soccer_env.robocup.model import parameters as p
 from indoor_soccer_env.robocup.model.commands import tackle_risk
 from indoor_soccer_env.robocup.model.geometry import clamp, length, wrap
 
-_ZONE = 8.0
+_ZONE, _FRESH = 8.0, 10
+"""A player marks opponents this near its place, if it saw them within so many cycles."""
+_DEEP, _WIDEST_TACKLE = -25, 80.0
+"""Behind this x a tackle aims away from the own goal. One wider than this angle is too weak."""
 
 
 @kernel
@@ -24,9 +27,9 @@ def tackle(world: World, command: Order, risk: float) -> bool:
     if world.ball_age > 1 or tackle_risk(world, world) >= risk:
         return False
     away = bearing(world, p.HALF_LENGTH, 0.0)
-    if world.ball_x < -25:
+    if world.ball_x < _DEEP:  # From a point behind the goal, so that the ball also goes forwards
         away = wrap(bearing(world, -p.HALF_LENGTH - 5, 0.0) + 180)
-    order(command, p.TACKLE, 0.0, clamp(away, 80.0))
+    order(command, p.TACKLE, 0.0, clamp(away, _WIDEST_TACKLE))
     return True
 
 
@@ -37,8 +40,9 @@ def mark(world: World, command: Order) -> None:
     marked, least = -1, _ZONE
     for slot in range(OPPONENTS + 1, OPPONENTS + world.opponents):
         gap = length(world.x[slot] - x, world.y[slot] - y)
-        if gap < least and world.age[slot] < 10:
+        if gap < least and world.age[slot] < _FRESH:
             marked, least = slot, gap
     if marked >= 0 and x < 0:
+        # 1.5 m behind it and a little inside, but at most 3 m ahead of the team's line
         x, y = min(x + 3, world.x[marked] - 1.5), 0.93 * world.y[marked]
     take_position(world, command, x, y)

@@ -9,7 +9,13 @@ import math
 
 from indoor_soccer_agents.robocup.behaviours.defending import tackle
 from indoor_soccer_agents.robocup.behaviours.kicking import clear
-from indoor_soccer_agents.robocup.behaviours.moving import face_ball, go_to_point, intercept
+from indoor_soccer_agents.robocup.behaviours.moving import (
+    ASKEW,
+    POWER_A_METRE,
+    face_ball,
+    go_to_point,
+    intercept,
+)
 from indoor_soccer_agents.robocup.perception.world import (
     COASTED,
     NEVER,
@@ -28,17 +34,25 @@ from indoor_soccer_env.robocup.model.commands import can_catch, dash_rate, to_ba
 from indoor_soccer_env.robocup.model.geometry import clamp, length, wrap
 from indoor_soccer_env.robocup.rules.restarts import in_penalty_area
 
-_OUT, _LONG_WAY = 2.5, 4.0
+_OUT, _OFF_CENTRE = 2.5, 0.4
+"""How far before its goal a goalie stands, and how much more room the new one leaves ahead."""
+_LONG_WAY, _OFF_LINE = 4.0, 1.2
+"""It turns and runs to a point that is further than this along its line, or across it."""
 _ALARM, _STAND_OFF, _FURTHEST = 32.0, 3.0, 15.0
-_HANDS = 1.25
+"""It closes down a ball this near the goal, to so far from the ball and at most so far out."""
+_HANDS, _FINGERTIPS, _SAFE = 1.25, 1.3, 0.5
+"""The reach that it plans with, the most that a catch has, and reach to spare that is plenty."""
+_FORESIGHT, _LUNGE_RISK = 25, 0.99
+"""The cycles for which it follows a shot, and the chance of failing that a last tackle may have."""
 _CORNER = 22.0  # Degrees from a catch's direction to the corner of its area, which reaches furthest
 
 
 @kernel
 def may_use_hands(world: World) -> bool:
     """Tell whether a catch would be allowed."""
-    is_inside = in_penalty_area(world.ball_x, world.ball_y, -1.0, -0.3)
-    return bool(is_inside and not (world.back_pass or world.catch_ban) and world.ball_age < 2)
+    is_inside = in_penalty_area(world.ball_x, world.ball_y, -1.0, -0.3)  # Clear of the lines
+    is_seen = world.ball_age < 2  # In this cycle or the last
+    return is_inside and is_seen and not (world.back_pass or world.catch_ban)
 
 
 @kernel
@@ -47,16 +61,16 @@ def is_shot(world: World) -> bool:
     if after(flight_of(world), NEVER)[0] > -p.HALF_LENGTH or world.ball_vx >= 0:
         return False
     crossing = world.ball_y + world.ball_vy * (-p.HALF_LENGTH - world.ball_x) / world.ball_vx
-    return bool(abs(crossing) < p.GOAL_HALF_WIDTH + 1.5)
+    return abs(crossing) < p.GOAL_HALF_WIDTH + 1.5  # Noise may still bend it in.
 
 
 @routine
 def catch_ball(world: World, command: Order) -> bool:
     """Catch, if the ball is in reach under the rules that this goalie was built for."""
     x, y = to_ball(world, world)
-    if length(x, y) < 1.3 and may_use_hands(world):
+    if length(x, y) < _FINGERTIPS and may_use_hands(world):
         angle, rules = bearing(world, world.ball_x, world.ball_y), 16 if world.old_goalie else 19
-        for offset in (0.0, -_CORNER, _CORNER, -12.0, 12.0):
+        for offset in (0.0, -_CORNER, _CORNER, -12.0, 12.0):  # The middle, corners, and between
             direction = clamp(wrap(angle + offset), 180.0 if world.old_goalie else 90.0)
             if can_catch(world, world, direction, rules):
                 order(command, p.CATCH, 0.0, direction)
@@ -70,19 +84,19 @@ def slide(world: World, command: Order, x: float, y: float) -> None:
     way = y - world.player_y - world.player_vy * COASTED[-1]
     off_line = x - world.player_x - world.player_vx * COASTED[-1]
     sideways = wrap(math.copysign(90.0, world.body) - world.body)
-    if abs(off_line) > 1.2 or abs(way) > _LONG_WAY:
+    if abs(off_line) > _OFF_LINE or abs(way) > _LONG_WAY:
         go_to_point(world, command, x, y, p.MAX_POWER, 0.0)
-    elif abs(sideways) > 10:
+    elif abs(sideways) > ASKEW:
         turn_by(world, command, sideways)
-    elif abs(way) > 0.2:
-        power = min(p.MAX_POWER, 100 * abs(way))
+    elif abs(way) > 0.2:  # Any nearer is near enough.
+        power = min(p.MAX_POWER, POWER_A_METRE * abs(way))
         if way * world.body > 0:
             order(command, p.DASH, power, 0.0)
         elif world.old_goalie:
             order(command, p.DASH, -power, 0.0)
         else:
-            order(command, p.DASH, power / 0.7, 180.0)
-    elif abs(off_line) > 0.3:
+            order(command, p.DASH, power / 0.7, 180.0)  # A dash backwards has 70% of the effect.
+    elif abs(off_line) > 0.3:  # It has drifted, and steps back without turning.
         order(command, p.DASH, p.MAX_POWER, bearing(world, x, world.player_y))
 
 
@@ -92,7 +106,7 @@ def is_one_on_one(world: World) -> bool:
     if length(world.play_x + p.HALF_LENGTH, world.play_y) > _ALARM or world.mode != p.PLAY_ON:
         return False
     for mate in range(1, world.team_size):
-        if world.x[mate] < world.play_x + 1:
+        if world.x[mate] < world.play_x + 1:  # About level is not yet past.
             return False
     return not is_ours(world)
 
@@ -100,6 +114,7 @@ def is_one_on_one(world: World) -> bool:
 @kernel
 def angle_halver(world: World, metres: float) -> tuple[float, float]:
     """Return the point, so far out, on the line that halves the ball's angle to the posts."""
+    # The point stays before the goal line, by 1 m, and a tenth of the way short of the ball.
     depth = max(world.play_x + p.HALF_LENGTH, 0.1)
     left = length(depth, world.play_y + p.GOAL_HALF_WIDTH)
     right = length(depth, world.play_y - p.GOAL_HALF_WIDTH)
@@ -113,7 +128,7 @@ def close_down(world: World, command: Order) -> None:
     """Come out towards the ball, where sideways speed no longer matters."""
     way = length(world.play_x + p.HALF_LENGTH, world.play_y)
     x, y = angle_halver(world, min(way - _STAND_OFF, _FURTHEST))
-    if not go_to_point(world, command, x, y, p.MAX_POWER, 0.2):
+    if not go_to_point(world, command, x, y, p.MAX_POWER, 0.2):  # As exact as a slide
         face_ball(world, command)
 
 
@@ -121,22 +136,24 @@ def close_down(world: World, command: Order) -> None:
 def guard(world: World, command: Order) -> None:
     """Stand just before the goal. The new goalie leaves more room ahead, where it is quicker."""
     x, y = angle_halver(world, _OUT)
-    slide(world, command, x, y - math.copysign(0.0 if world.old_goalie else 0.4, world.body))
+    slide(
+        world, command, x, y - math.copysign(0.0 if world.old_goalie else _OFF_CENTRE, world.body)
+    )
 
 
 @kernel
 def backs_up(world: World, angle: float) -> bool:
     """Tell whether the goalie would go in this direction by a dash of negative power."""
-    return bool(world.old_goalie and abs(angle) > 90)
+    return world.old_goalie and abs(angle) > 90
 
 
 @routine
 def save(world: World, command: Order) -> None:
     """Go for the point of a shot that it misses by least, and lunge if that is out of reach."""
     least, best, turns, gap = math.inf, 0.0, False, 0.0
-    for cycles in range(1, 25):
+    for cycles in range(1, _FORESIGHT):
         x, y = after(flight_of(world), cycles)
-        if x < -p.HALF_LENGTH or least < -0.5:
+        if x < -p.HALF_LENGTH or least < -_SAFE:
             break
         x, y = x - world.player_vx * COASTED[cycles], y - world.player_vy * COASTED[cycles]
         way, angle = length(x - world.player_x, y - world.player_y), bearing(world, x, y)
@@ -144,15 +161,16 @@ def save(world: World, command: Order) -> None:
         reach = _HANDS if world.old_goalie or abs(angle) < 90 + _CORNER else p.KICKABLE
         direct, turned = way - rate * RUN[cycles] - reach, way - RUN[cycles - 1] - _HANDS
         if min(direct, turned) < least:
+            # Turning wins if it is within 0.2 m, since the goalie then faces the ball's path.
             least, best, turns, gap = min(direct, turned), angle, turned < direct + 0.2, way
     x, y = to_ball(world, world)
-    is_passing = x * world.ball_vx + y * world.ball_vy > -0.5 * (
-        world.ball_vx**2 + world.ball_vy**2
-    )
-    if least > 0 and is_passing and tackle(world, command, 0.99):
+    # Within half a cycle, the ball is as near as it gets.
+    closing = -(x * world.ball_vx + y * world.ball_vy)
+    is_passing = closing < 0.5 * (world.ball_vx**2 + world.ball_vy**2)
+    if least > 0 and is_passing and tackle(world, command, _LUNGE_RISK):
         return
-    power = p.MAX_POWER if least > -0.5 else min(p.MAX_POWER, 40 * gap)
-    if turns and abs(best) > 30:
+    power = p.MAX_POWER if least > -_SAFE else min(p.MAX_POWER, 40 * gap)  # Or it overruns.
+    if turns and abs(best) > 30:  # At a smaller angle, a dash loses less than a turn does.
         turn_by(world, command, best)
     elif backs_up(world, best):
         order(command, p.DASH, -power, wrap(best + 180))

@@ -8,12 +8,18 @@ from indoor_soccer_env.robocup.model.geometry import length, unit
 
 _PREPARED_SPEED = 2.45
 """What a kick reaches once the ball lies well."""
+AT_FEET, _TOO_SLOW = 0.55, 0.25
+"""The distance at which the ball lies well, and the lack of speed that is worth a second touch."""
+PRESSED = 2
+"""An opponent who reaches the ball within so many cycles leaves no time for that."""
+_NEAR, _FAR = 5, 20
+"""A clearance needs room at both of these distances."""
 
 
 @kernel
 def has_time(world: World) -> bool:
     """Tell whether the player may take a second touch."""
-    return bool(world.reach[world.first_opponent] > 2 and world.mode == p.PLAY_ON)
+    return bool(world.reach[world.first_opponent] > PRESSED and world.mode == p.PLAY_ON)
 
 
 @kernel
@@ -26,7 +32,8 @@ def possible_speed(world: World, strength: float, x: float, y: float) -> float:
 def set_up(world: World, command: Order) -> None:
     """Bring the ball just in front of the body, where a kick is strongest."""
     x, y = unit(world.body)
-    x, y = world.player_x + world.player_vx + 0.55 * x, world.player_y + world.player_vy + 0.55 * y
+    x = world.player_x + world.player_vx + AT_FEET * x
+    y = world.player_y + world.player_vy + AT_FEET * y
     kick_to(world, world, command, x - world.ball_x, y - world.ball_y)
 
 
@@ -35,7 +42,9 @@ def strike(world: World, command: Order, x: float, y: float, speed: float) -> No
     """Send the ball at a point with this speed, or set it up if one kick is too weak for that."""
     dx, dy, strength = x - world.ball_x, y - world.ball_y, kick_strength(world, world)
     way = length(dx, dy) + 1e-9
-    is_weak = top_speed(world, strength, dx / way, dy / way) < min(speed, _PREPARED_SPEED) - 0.25
+    is_weak = (
+        top_speed(world, strength, dx / way, dy / way) < min(speed, _PREPARED_SPEED) - _TOO_SLOW
+    )
     if is_weak and has_time(world):
         set_up(world, command)
     else:
@@ -46,13 +55,12 @@ def strike(world: World, command: Order, x: float, y: float, speed: float) -> No
 def clear(world: World, command: Order) -> None:
     """Kick the ball hard up the field, in the direction with the fewest opponents."""
     best_x, best_y, most = p.HALF_LENGTH, 0.0, -1e9
-    for angle in range(-75, 76, 15):
+    for angle in range(-75, 76, 15):  # Never square or back
         x, y = unit(float(angle))
-        far_x, far_y = world.ball_x + 20 * x, world.ball_y + 20 * y
-        room = min(
-            room_at(world, far_x, far_y),
-            3 * room_at(world, world.ball_x + 5 * x, world.ball_y + 5 * y),
-        )
+        far_x, far_y = world.ball_x + _FAR * x, world.ball_y + _FAR * y
+        near_room = room_at(world, world.ball_x + _NEAR * x, world.ball_y + _NEAR * y)
+        room = min(room_at(world, far_x, far_y), 3 * near_room)  # A fast ball needs a third.
+        # Going straight ahead is worth 4 m of room, and going out of play costs 20.
         score = room + 4 * x - 20 * (abs(far_y) > p.HALF_WIDTH or far_x > p.HALF_LENGTH)
         if score > most:
             best_x, best_y, most = far_x, far_y, score

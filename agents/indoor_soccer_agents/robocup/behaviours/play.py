@@ -4,7 +4,7 @@ from indoor_soccer_agents.robocup.behaviours.defending import is_contested, mark
 from indoor_soccer_agents.robocup.behaviours.dribbling import dribble, open_course
 from indoor_soccer_agents.robocup.behaviours.formation import keep_formation
 from indoor_soccer_agents.robocup.behaviours.goalkeeping import keep_goal
-from indoor_soccer_agents.robocup.behaviours.kicking import clear, kick_at_goal
+from indoor_soccer_agents.robocup.behaviours.kicking import PRESSED, clear, kick_at_goal
 from indoor_soccer_agents.robocup.behaviours.looking import has_lost_ball, search_ball
 from indoor_soccer_agents.robocup.behaviours.moving import intercept
 from indoor_soccer_agents.robocup.behaviours.passing import ANY, pass_ball
@@ -15,11 +15,14 @@ from indoor_soccer_agents.robocup.perception.world import Order, World, can_kick
 from indoor_soccer_env.jit import kernel, routine
 from indoor_soccer_env.robocup.model import parameters as p
 
+_PASS_COST, _LAST_RESORT_X, _TACKLE_RISK = 1, 30, 0.2
+"""What a pass must gain over a run, where a stuck player shoots, and a tackle's worst odds."""
+
 
 @kernel
 def is_pressed(world: World) -> bool:
     """Tell whether an opponent is about to reach the ball."""
-    return bool(world.reach[world.first_opponent] <= 2)
+    return bool(world.reach[world.first_opponent] <= PRESSED)
 
 
 @routine
@@ -28,11 +31,11 @@ def with_ball(world: World, command: Order) -> None:
     if shoot(world, command):
         return
     direction, worth = open_course(world)
-    if pass_ball(world, command, ANY if is_pressed(world) else worth + 1):
+    if pass_ball(world, command, ANY if is_pressed(world) else worth + _PASS_COST):
         return
     if worth > ANY and world.reach[world.first_opponent] > 0:
         dribble(world, command, direction)
-    elif world.ball_x > 30:
+    elif world.ball_x > _LAST_RESORT_X:
         kick_at_goal(world, command)
     else:
         clear(world, command)
@@ -41,7 +44,7 @@ def with_ball(world: World, command: Order) -> None:
 @routine
 def no_ball(world: World, command: Order) -> None:
     """Tackle or go for the ball if nearest; otherwise support the attack, or mark."""
-    if is_contested(world) and tackle(world, command, 0.2):
+    if is_contested(world) and tackle(world, command, _TACKLE_RISK):
         return
     if world.first_mate == world.number:
         intercept(world, command)

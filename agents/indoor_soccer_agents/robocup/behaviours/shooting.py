@@ -15,7 +15,12 @@ from indoor_soccer_env.robocup.aiming import kick_strength
 from indoor_soccer_env.robocup.model import parameters as p
 from indoor_soccer_env.robocup.model.geometry import length
 
-_RANGE, _WIDEST_AIM, _SLOWEST, _RISK = 24.0, 6.2, 14, 0.9
+_RANGE, _WIDEST_AIM, _SLOWEST = 24.0, 6.2, 14
+"""The longest shot, the y that leaves room for noise inside a post, and the cycles it may take."""
+_SURE, _RISK, _HOPELESS = 3.0, 0.9, -10.0
+"""A margin that is plenty, the reach that an opponent may have to spare, and a slow shot's."""
+_WIDE_COST = 0.02
+"""The margin that each metre from the goal's middle costs, so that ties go to the safer aim."""
 
 
 @kernel
@@ -27,7 +32,7 @@ def is_in_range(world: World) -> bool:
 @routine
 def shot_margin(world: World, flight: Flight) -> float:
     """Return the metres by which the best-placed opponent misses a shot."""
-    least = 3.0
+    least = _SURE
     for cycles in range(1, _SLOWEST):
         if after(flight, cycles)[0] > p.HALF_LENGTH:
             return least
@@ -36,7 +41,7 @@ def shot_margin(world: World, flight: Flight) -> float:
                 # It sees the shot a cycle late, but the goalie's hands reach further.
                 slack = 0.2 if slot == OPPONENTS else 0.5
                 least = min(least, shortfall(world, slot, flight, cycles) + slack)
-    return -10.0
+    return _HOPELESS
 
 
 @routine
@@ -51,8 +56,8 @@ def shoot(world: World, command: Order) -> bool:
         x, y = x / length(x, y), y / length(x, y)
         speed = possible_speed(world, strength, x, y)
         margin = shot_margin(world, (world.ball_x, world.ball_y, speed * x, speed * y))
-        if margin - 0.02 * abs(aim) > most:
-            best, most = aim, margin - 0.02 * abs(aim)
+        if margin - _WIDE_COST * abs(aim) > most:
+            best, most = aim, margin - _WIDE_COST * abs(aim)
     if most > -_RISK:
         strike(world, command, p.HALF_LENGTH, best, p.BALL_SPEED_MAX)
     return most > -_RISK

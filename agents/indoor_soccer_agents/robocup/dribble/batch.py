@@ -75,7 +75,7 @@ def visited_states(
 ) -> Array:
     """Return up to (count, 2, 7) inputs from the policy's episodes.
 
-    With the chance ``exploration``, it chooses as if its inputs were a little different.
+    With the chance ``exploration``, it chooses as if its inputs were off by about 0.05.
     """
     env = gymnasium.make_vec(NAME, -(-count // _STRETCH), noise=noise, autoreset_mode="Disabled")
     rows, pairs = env.reset(seed=int(random.integers(2**63)))[0], []

@@ -21,7 +21,8 @@ from indoor_soccer_env.kernels.perceptron import MAX_UNITS, torch_layers
 with needs_extra("sb3"):
     import torch
 
-MAX_STATES = 5_000_000
+_STATE_BYTES, _WEIGHT_BYTES, _UNIT_BYTES = 500, 64, 65_536
+"""Bounds on the memory that learning takes for each state, weight and hidden unit."""
 _GAINS = np.array([2, 2, 2, 4, 4, 4, 1], np.float32)  # Bring the inputs to like sizes.
 _MIRRORED = np.array([1, -1, 1, -1, 1, -1, -1], np.float32)
 _ADAM_ROWS, _ADAM_RATE, _RPROP_ROWS = 512, 0.003, 4096
@@ -36,34 +37,43 @@ class Settings:
     grow_to: int = 100_000
     """The batch grows to so many. With no more than ``states`` it is a pure batch."""
     discount: float = 0.9
-    """γ."""
+    """γ, by which a reward counts less for each cycle that it lies ahead."""
     optimiser: str = "rprop"
-    """Or "adam", on small batches, at a rate that falls to zero over ``iterations``."""
+    """Use "rprop" on the whole batch, or "adam" on parts, at a rate that falls to zero in time."""
     epochs: int = 5
-    """In each iteration. The network is never initialised again."""
+    """Passes over the batch in each iteration. The network is never initialised again."""
     noise: bool = False
+    """Whether it learns under the server's noise."""
     growth: int = 2000
     """States that the greedy policy adds in each iteration."""
     iterations: int = 100
+    """How many times ``learn`` computes new targets and fits V to them."""
     hidden: tuple[int, ...] = (32, 32)
+    """The sizes of V's hidden layers."""
     activation: str = "tanh"
-    """Or "relu"."""
+    """The hidden layers' activation, "tanh" or "relu"."""
     renew: bool = False
     """Once the batch is full, new states replace the oldest that the policy added."""
     exploration: float = 0.0
     """The chance of a slightly wrong action while it adds states."""
     margin: float | None = None
-    """That of ``Dribbler``, like the next two. By default 0.17 m with noise, and 0.1 mm without."""
+    """How far inside kicking range it keeps the ball: 0.17 m with noise, else 0.1 mm, if None."""
     mirror: bool = False
+    """Whether V sees every state as if the ball were on the right."""
     run_on: int = 0
+    """A successor is followed for up to so many full dashes before V judges it."""
 
     def __post_init__(self) -> None:
         for name in ("states", "grow_to", "growth", "epochs", "iterations"):
-            checks.whole(name, getattr(self, name), 0 if name == "grow_to" else 1, MAX_STATES)
+            checks.whole(name, getattr(self, name), 0 if name == "grow_to" else 1)
         if not isinstance(self.hidden, tuple | list):
             raise ValueError(f"hidden must be a tuple of layer sizes, got {self.hidden!r}")
         for units in self.hidden:
             checks.whole("a hidden layer's size", units, 1, MAX_UNITS)
+        weights = sum(a * b for a, b in itertools.pairwise(map(int, (INPUTS, *self.hidden, 1))))
+        needed = _STATE_BYTES * (states := int(max(self.states, self.grow_to)))
+        needed += _WEIGHT_BYTES * weights + _UNIT_BYTES * sum(map(int, self.hidden))
+        checks.memory(f"{states:,} states and {weights:,} weights", needed)
         checks.number("discount", self.discount, 0, 0.999)
         checks.number("exploration", self.exploration, 0, 1)
         checks.one_of("optimiser", self.optimiser, ("rprop", "adam"))
@@ -76,9 +86,10 @@ class FittedValueIteration:
     """Learns the value function of a ``Dribbler`` from a batch of states and the model.
 
     Args:
-        seed: Decides the whole run; None draws one.
-        threads: How many share a sweep; all cores by default. The result does not depend on it.
-        **settings: Those of ``Settings``.
+        seed: Decides every random draw of the run. With None, each run is different.
+        threads: How many threads compute the targets; one for each core by default. The result
+            does not depend on it.
+        **settings: Any fields of ``Settings``, such as ``states`` or ``noise``.
     """
 
     def __init__(
@@ -110,12 +121,18 @@ class FittedValueIteration:
         callback: Callable[[Self], object] | None = None,
         progress: bool = True,
     ) -> Self:
-        """Run so many more iterations; by default, the rest. ``callback`` follows each."""
+        """Improve ``policy``, and return the learner.
+
+        Args:
+            iterations: How many more to run. By default, those that the settings have left.
+            callback: Is called with the learner after each iteration.
+            progress: Whether to show a progress bar.
+        """
         if iterations is None:
             iterations = max(0, self.settings.iterations - self.iteration)
         with progress_bar(checks.whole("iterations", iterations, 0), "iteration", progress) as done:
             for _ in range(iterations):
-                planned, actual = self.batch[:, 0], self.batch[:, 1].copy()
+                planned, actual = self.batch[:, 0], self.batch[:, 1]
                 with one_thread():
                     self._fit(planned, self.policy.backups(actual)[1] * keeps_ball(actual))
                 self.policy, self.iteration = self._policy(), self.iteration + 1
@@ -131,15 +148,14 @@ class FittedValueIteration:
             rows = np.where(rows[:, 1:2] < 0, rows * _MIRRORED, rows)
         table = np.column_stack([rows * _GAINS, values * self._scale]).astype(np.float32)
         is_adam = own.optimiser == "adam"
+        size = _ADAM_ROWS if is_adam else _RPROP_ROWS
         if is_adam:
             left = max(1 - self.iteration / own.iterations, 1 / own.iterations)
             self.optimiser.param_groups[0]["lr"] = _ADAM_RATE * left
         for _ in range(own.epochs):
             shuffled = table[self.random.permutation(len(table))] if is_adam else table
             # Rprop sums the whole batch's gradient, in parts that fit the CPU's cache.
-            for part in torch.split(
-                torch.from_numpy(shuffled), _ADAM_ROWS if is_adam else _RPROP_ROWS
-            ):
+            for part in torch.split(torch.from_numpy(shuffled), size):
                 (self.network(part[:, :-1]) - part[:, -1:]).square().sum().backward()
                 if is_adam:
                     self._step()

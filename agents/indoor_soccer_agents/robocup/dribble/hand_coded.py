@@ -4,8 +4,9 @@ import math
 
 import numpy as np
 
-from indoor_soccer_agents.robocup.dribble.policy import DribblePolicy
+from indoor_soccer_agents.robocup.dribble.policy import DribblePolicy, checked_inputs
 from indoor_soccer_agents.robocup.dribble.search import (
+    INPUTS,
     Search,
     dash_on,
     least_risky,
@@ -20,6 +21,10 @@ from indoor_soccer_env.robocup.model.commands import to_ball
 from indoor_soccer_env.robocup.model.geometry import length, wrap
 
 _OFF_COURSE, _SIDE, _LEAD = 10.0, 0.58, 0.55
+"""The degrees from which it turns, and how far aside and ahead it wants the ball, in metres."""
+_ROLLED, _COASTED = (1 + decay + decay**2 for decay in (p.BALL_DECAY, p.PLAYER_DECAY))
+_DASHED = p.MAX_POWER * p.DASH_POWER_RATE * (3 + 2 * p.PLAYER_DECAY + p.PLAYER_DECAY**2)
+"""How far three cycles carry the ball and a player for each unit of speed, and three dashes."""
 
 
 @kernel
@@ -32,16 +37,10 @@ def _mismatch(search: Search, action: int, target: float, turning: bool) -> floa
         return np.inf
     x, y = to_ball(state, state)
     if turning:  # Stop the ball, so that the next turn keeps it.
-        return 10 + length(state.ball_vx, state.ball_vy)
+        return 10 + length(state.ball_vx, state.ball_vy)  # Worse than any turn
     # Three cycles later the ball should be ahead and to one side.
-    rolled, speed = 1 + p.BALL_DECAY + p.BALL_DECAY**2, state.player_vx
-    ran = 0.6 * (3 + 2 * p.PLAYER_DECAY + p.PLAYER_DECAY**2) + speed * (
-        1 + p.PLAYER_DECAY + p.PLAYER_DECAY**2
-    )
-    return length(
-        x + rolled * state.ball_vx - ran - _LEAD,
-        y + rolled * state.ball_vy - math.copysign(_SIDE, y),
-    )
+    ahead = x + _ROLLED * state.ball_vx - (_DASHED + state.player_vx * _COASTED)
+    return length(ahead - _LEAD, y + _ROLLED * state.ball_vy - math.copysign(_SIDE, y))
 
 
 @kernel
@@ -68,6 +67,7 @@ class HandCodedDribbler(DribblePolicy):
         self.margin = checks.number("margin", margin, 0, 0.5)
 
     def choose(self, rows: Array) -> Array:
-        """Return an action for each row."""
-        run(_choose, new_search(), rows, self.margin, actions := np.empty(len(rows), np.int64))
+        """Return the number of an action for each row of seven inputs."""
+        rows, margin = checked_inputs(rows).reshape(-1, INPUTS), float(self.margin)
+        run(_choose, new_search(), rows, margin, actions := np.empty(len(rows), np.int64))
         return actions

@@ -18,6 +18,22 @@ from indoor_soccer_env.robocup.envs.dribble import NAME
 _SLICE = 128
 
 
+def checked_inputs(observation: Any) -> Array:
+    """Return one or more rows of a dribbler's inputs in the only layout that kernels take."""
+    given = np.asarray(observation)
+    if given.shape[-1:] != (INPUTS,) or given.dtype.kind not in "biuf":
+        raise ValueError(
+            f"a dribbler reads the {INPUTS} inputs of {NAME}, "
+            f"got observations of shape {given.shape} and dtype {given.dtype}"
+        )
+    checks.memory(f"{given.size // INPUTS:,} observations", given.size * 8)  # A copy and results
+    with np.errstate(over="ignore"):
+        inputs = np.array(given, np.float32, order="C")
+    if not np.isfinite(inputs).all():
+        raise ValueError("observations must be finite, got NaN or infinity")
+    return inputs
+
+
 class DribblePolicy:
     """SB3's ``predict``, for a subclass that chooses actions for rows of inputs."""
 
@@ -35,14 +51,7 @@ class DribblePolicy:
         deterministic: bool = True,
     ) -> tuple[Any, None]:
         """Return the action for one observation, or for an array of them. It never samples."""
-        inputs = np.array(observation, np.float32, order="C")
-        if inputs.shape[-1:] != (INPUTS,):
-            raise ValueError(
-                f"a dribbler reads the {INPUTS} inputs of {NAME}, "
-                f"got observations of shape {inputs.shape}"
-            )
-        if not np.isfinite(inputs).all():
-            raise ValueError("observations must be finite, got NaN or infinity")
+        inputs = checked_inputs(observation)
         return self.choose(inputs.reshape(-1, INPUTS)).reshape(inputs.shape[:-1]), None
 
 
@@ -50,8 +59,9 @@ class Dribbler(DribblePolicy):
     """Tries every action in the model, and takes the best by reward plus γV. It needs no torch.
 
     Args:
-        layers: Of the value network V.
-        discount: γ.
+        layers: The value network V, as each layer's weights, biases and activation. It has seven
+            inputs and one output.
+        discount: γ, by which a reward counts less for each cycle that it lies ahead.
         margin: The metres by which a successor must have the ball inside kicking range.
         mirror: Whether V sees every state as if the ball were on the right.
         run_on: A successor is followed for up to so many full dashes before V judges it.
@@ -79,20 +89,27 @@ class Dribbler(DribblePolicy):
         self.parameters = np.concatenate([own, self.perceptron.packed])
 
     def backups(self, rows: Array) -> tuple[Array, Array]:
-        """Return each row's best action, and its reward plus γV."""
+        """Return the best action for each row of seven inputs, and its reward plus γV.
+
+        Args:
+            rows: Observations of ``RoboCupDribble-v0``, of any numeric type and layout. Both
+                results have one entry for each.
+        """
+        rows = checked_inputs(rows).reshape(-1, INPUTS)
+        parameters = np.array(self.parameters, np.float32)  # joblib may have made them read-only.
         actions, values = np.empty(len(rows), np.int64), np.empty(len(rows))
         threads = 1 if len(rows) <= _SLICE else self.threads or cores()
         searches = [new_search(self.perceptron.scratch_size) for _ in range(threads)]
 
         def job(thread: int, start: int, stop: int) -> None:
             part = slice(start, stop)
-            run(sweep, self.parameters, searches[thread], rows[part], actions[part], values[part])
+            run(sweep, parameters, searches[thread], rows[part], actions[part], values[part])
 
         share(job, len(rows), _SLICE, threads)
         return actions, values
 
     def choose(self, rows: Array) -> Array:
-        """Return an action for each row."""
+        """Return the number of the best action for each row of seven inputs."""
         return self.backups(rows)[0]
 
     def save(self, path: StrPath) -> None:

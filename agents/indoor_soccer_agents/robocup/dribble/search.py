@@ -1,13 +1,13 @@
 """Choosing a dribbling action by looking ahead through the model."""
 
 import math
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
-from indoor_soccer_env.jit import Array, as_int, kernel, routine
+from indoor_soccer_env.jit import Array, as_int, inlined, kernel, routine
 from indoor_soccer_env.kernels.perceptron import forward
-from indoor_soccer_env.kernels.records import Records
+from indoor_soccer_env.kernels.records import Record, Records
 from indoor_soccer_env.robocup.dribbling import ACTIONS, SERVER, has_ball, inputs_of, pose
 from indoor_soccer_env.robocup.model.commands import Chance, to_ball
 from indoor_soccer_env.robocup.model.geometry import length, unit, wrap
@@ -20,8 +20,8 @@ DISCOUNT, MARGIN, MIRROR, RUN_ON, NETWORK = range(5)
 """The places in a dribbler's parameters."""
 INPUTS = 7
 _FACING, _SWERVES = 30.0, 6
+"""A successor runs on if it faces the target within this angle, and tries so many swerves."""
 _COUNT = len(ACTIONS)
-PLACES = _COUNT + 2
 _STILL = np.uint64(0)
 
 
@@ -34,10 +34,33 @@ class Search(NamedTuple):
     scratch: Array
 
 
-def new_search(scratch_size: int = 0) -> Search:
-    """Allocate scratch space, for a perceptron that needs so many rows."""
-    inputs, scratch = (np.zeros((rows, BLOCK), np.float32) for rows in (INPUTS, scratch_size))
-    return Search(np.zeros(PLACES, STATE), np.zeros((3, BLOCK)), inputs, scratch)
+class _Tables(Record):
+    notes: Annotated[Array, "f8", (3, BLOCK)]
+    inputs: Annotated[Array, "f4", (INPUTS, BLOCK)]
+
+
+_TABLES, _ROW_BYTES = _Tables.dtype, 4 * BLOCK
+_STATES_AT = _TABLES.itemsize
+_ROWS_AT = _STATES_AT + (_COUNT + 2) * STATE.itemsize
+
+
+def search_bytes(network_rows: int) -> int:
+    """Return the size of a search whose perceptron has this ``scratch_size``."""
+    return _ROWS_AT + network_rows * _ROW_BYTES
+
+
+@inlined
+def search_in(scratch: Array) -> Search:
+    """Lay a search out in bytes. The network gets all that the rest leaves."""
+    tables, rows = scratch[:_STATES_AT].view(_TABLES)[0], (len(scratch) - _ROWS_AT) // _ROW_BYTES
+    network = scratch[_ROWS_AT : _ROWS_AT + rows * _ROW_BYTES].view(np.float32)
+    states: Any = scratch[_STATES_AT:_ROWS_AT].view(STATE)
+    return Search(states, tables.notes[:], tables.inputs[:], network.reshape((rows, BLOCK)))
+
+
+def new_search(network_rows: int = 0) -> Search:
+    """Allocate a search whose perceptron has this ``scratch_size``."""
+    return search_in(np.zeros(search_bytes(network_rows), np.uint8))
 
 
 @kernel

@@ -25,9 +25,9 @@ class ParticleFilter:
     moved, the filter starts again from the first view that contradicts it.
 
     Args:
-        seed: None draws one.
-        particles: How many.
-        server: The version whose rules hold, 16 to 19.
+        seed: Decides every random draw. With None, each filter draws differently.
+        particles: How many poses it keeps, up to a million. More are slower and more exact.
+        server: The version of the server whose dynamics it follows, 16 to 19.
     """
 
     def __init__(self, seed: int | None = None, particles: int = 2000, server: int = 19) -> None:
@@ -40,6 +40,10 @@ class ParticleFilter:
         self.neck = 0.0
         """The neck's angle from the body. Assign it if it does not start at 0."""
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # joblib hands its workers read-only arrays, and the kernels write to this one.
+        vars(self).update(state, _both=np.array(state["_both"], kernels.PARTICLE))
+
     def predict(
         self,
         command: int,
@@ -48,16 +52,27 @@ class ParticleFilter:
         neck_turn: float = 0.0,
         effort: float = 1.0,
     ) -> None:
-        """Follow one cycle with this command. ``direction`` is also the moment of a turn."""
+        """Follow the player through one cycle.
+
+        Args:
+            command: The ``Command`` that it sent. Only a dash or a turn changes its course.
+            power: The power of a dash, from −100 to 100.
+            direction: The direction of a dash from the body, or the moment of a turn, in degrees.
+            neck_turn: The degrees by which it turned its neck.
+            effort: Its effort as the server last reported it, from 0 to 1.
+        """
         fields = {"kind": command, "power": power, "direction": direction, "neck_turn": neck_turn}
         order, effort = commands_of(fields, 1)[0], checks.number("effort", effort, 0, 1)
         run(kernels.predict, self._both[: self._count], order, effort, self.server, self._stream())
-        self.neck = turned_neck(self.neck, float(neck_turn))
+        self.neck = turned_neck(self.neck, float(order.neck_turn))
 
     def update(self, sightings: Iterable[Sequence[Any]]) -> None:
-        """Take in one view: the name, distance and direction of each flag, goal and line.
+        """Take in one view.
 
-        ``F`` and ``G`` are unnamed landmarks. The ball and players are passed over.
+        Args:
+            sightings: The name, distance and direction of each flag, goal and line, such as
+                ``("f c", 20.1, 0)``. ``F`` and ``G`` are unnamed landmarks. The ball and players
+                are passed over.
         """
         view, unnamed = np.full((landmarks.SLOTS, 2), UNSEEN, np.float32), landmarks.FIRST_UNNAMED
         for sighting in sightings:

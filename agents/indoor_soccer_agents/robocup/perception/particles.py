@@ -31,7 +31,8 @@ PARTICLE = Particle.dtype
 Particles = Records[Particle]
 _SLACK = 1e-3  # For readings that were rounded once more on their way
 _JITTER, _SHAKE = 0.002, 0.08
-_TRIES = 30
+"""The metres by which particles are moved before each view, and again if none of them fits."""
+_TRIES = 30  # For each particle that is drawn afresh
 
 
 @routine
@@ -115,12 +116,11 @@ def _rough_face(view: Array, anchor: int) -> tuple[float, float, bool]:
             return 90.0 * line - 90 - view[2 * (marks.FIRST_LINE + line) + 1], 0.5, True
     face, doubt, (x, y) = 0.0, 180.0, unit(np.float64(view[2 * anchor + 1]))
     for other in range(marks.FIRST_LINE):
-        dx, dy = (
-            marks.SPOTS[other, 0] - marks.SPOTS[anchor, 0],
-            marks.SPOTS[other, 1] - marks.SPOTS[anchor, 1],
-        )
+        dx = marks.SPOTS[other, 0] - marks.SPOTS[anchor, 0]
+        dy = marks.SPOTS[other, 1] - marks.SPOTS[anchor, 1]
         near, far = view[2 * anchor], view[2 * other]
         if far >= 0 and other != anchor:
+            # A reading is off by about 1% of its distance, and by its rounding to 0.1 m.
             error = np.degrees((0.011 * (near + far) + 0.1) / length(dx, dy))
             if error < doubt:
                 u, v = unit(np.float64(view[2 * other + 1]))
@@ -176,10 +176,8 @@ def update(both: Particles, neck: float, view: Array, is_located: bool, stream: 
             if attempt < 2 and is_located:
                 x, y = rng.fractions(rng.later(stream, index), 8 + attempt)
                 size = 2 * (_SHAKE if attempt else _JITTER)
-                one.player_x, one.player_y = (
-                    one.player_x + size * (x - 0.5),
-                    one.player_y + size * (y - 0.5),
-                )
+                one.player_x += size * (x - 0.5)
+                one.player_y += size * (y - 0.5)
                 one.spread += 0.005 + attempt
                 one.weight = weigh(one, neck, view)
                 total += one.weight

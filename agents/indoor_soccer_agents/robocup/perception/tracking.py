@@ -29,10 +29,9 @@ def _carry_on(world: World, particles: Particles, stream: Any) -> None:
     filtering.predict(particles, world, world.effort, world.server, stream)
     world.ball_age += 1
     for slot in range(2 * OPPONENTS):
-        world.x[slot], world.y[slot] = (
-            world.x[slot] + world.vx[slot],
-            world.y[slot] + world.vy[slot],
-        )
+        world.x[slot] += world.vx[slot]
+        world.y[slot] += world.vy[slot]
+        # Slower than a player's decay, since one who was running probably goes on.
         world.vx[slot], world.vy[slot] = 0.8 * world.vx[slot], 0.8 * world.vy[slot]
         world.age[slot] += 1
 
@@ -56,10 +55,8 @@ def _place(world: World, sighting: Array, x: float, y: float) -> tuple[float, fl
     """Return the point that fits a sighting and is nearest to where it was expected."""
     least, most = true_range(MOVER_EDGES, np.float64(sighting[at.DISTANCE]))
     cosine, sine = unit(world.body + world.neck + sighting[at.DIRECTION])
-    expected, middle = (
-        (x - world.player_x) * cosine + (y - world.player_y) * sine,
-        (least + most) / 2,
-    )
+    expected = (x - world.player_x) * cosine + (y - world.player_y) * sine
+    middle = (least + most) / 2  # The expectation moves it at most 70% of the way to an end.
     way = middle + clamp(0.7 * (expected - middle), 0.35 * (most - least))
     return world.player_x + way * cosine, world.player_y + way * sine
 
@@ -76,7 +73,7 @@ def _velocity(world: World, sighting: Array, x: float, y: float) -> tuple[float,
 @kernel
 def _should_show(world: World, x: float, y: float, view: float) -> bool:
     ahead, aside = seen_from(x - world.player_x, y - world.player_y, world.body + world.neck)
-    return ahead > length(ahead, aside) * unit(30.0 * view - 8)[0]
+    return ahead > length(ahead, aside) * unit(30.0 * view - 8)[0]  # Well inside the cone
 
 
 @kernel
@@ -84,13 +81,14 @@ def _see_ball(world: World, sighting: Array, view: float) -> None:
     if sighting[at.DISTANCE] < 0:
         x, y = to_ball(world, world)
         if _should_show(world, world.ball_x, world.ball_y, view) or length(x, y) < 2.5:
+            # Within 3 m it would have been sensed outside the cone too.
             world.ball_age = NEVER
         return
     x, y = _place(world, sighting, world.ball_x, world.ball_y)
     dx, dy = x - world.ball_x, y - world.ball_y
     if sighting[at.DETAILED]:
         world.ball_vx, world.ball_vy = _velocity(world, sighting, x, y)
-    elif world.ball_age < 5:
+    elif world.ball_age < 5:  # The last sighting is recent enough to give a velocity.
         # A small miss is mostly rounding. A large one means that somebody has kicked it.
         was_kicked = length(dx, dy) > 0.25 + 0.06 * sighting[at.DISTANCE]
         gain = (0.9 if was_kicked else 0.3) / max(1, world.ball_age)
@@ -106,11 +104,11 @@ def _likeliest(world: World, sighting: Array) -> int:
     """Return the slot of the player who is most likely meant, among those not yet seen, or −1."""
     x, y = _place(world, sighting, world.player_x, world.player_y)
     best, least = -1, np.inf
-    for slot in range(
-        OPPONENTS * (sighting[at.TEAM] < 0), OPPONENTS * (1 + (sighting[at.TEAM] <= 0))
-    ):
+    team = sighting[at.TEAM]  # 1 for a teammate, −1 for an opponent, and 0 if it cannot tell
+    for slot in range(OPPONENTS * (team < 0), OPPONENTS * (1 + (team <= 0))):
         exists = slot % OPPONENTS < (world.team_size if slot < OPPONENTS else world.opponents)
         if exists and world.age[slot] and slot != world.number:
+            # A player may have strayed by 0.1 m in each cycle since it was seen.
             cost = length(world.x[slot] - x, world.y[slot] - y) - 0.1 * min(world.age[slot], NEVER)
             if cost < least:
                 best, least = slot, cost
@@ -130,9 +128,8 @@ def _see_players(world: World, rows: Array, view: float) -> None:
                 x, y = _place(world, sighting, world.x[slot], world.y[slot])
                 world.x[slot], world.y[slot], world.age[slot] = x, y, 0
             if is_named:
-                world.vx[slot], world.vy[slot] = cap(
-                    *_velocity(world, sighting, x, y), p.PLAYER_DECAY
-                )
+                vx, vy = _velocity(world, sighting, x, y)
+                world.vx[slot], world.vy[slot] = cap(vx, vy, p.PLAYER_DECAY)
                 facing = unit(world.body + world.neck + sighting[at.BODY])
                 world.facing_x[slot], world.facing_y[slot] = facing
     for slot in range(2 * OPPONENTS):

@@ -141,14 +141,16 @@ def shortfall(world: World, slot: int, flight: Flight, cycles: int) -> float:
     y -= world.y[slot] + world.vy[slot] * COASTED[cycles]
     ahead, aside = rotate(x, y, world.facing_x[slot], -world.facing_y[slot])
     run = RUN[cycles]
+    # It need not turn within a corridor of 0.7 m, which widens by 15% of the way.
     if cycles and (ahead < 0 or abs(aside) > 0.7 + 0.15 * ahead):
         run = max(RUN[cycles - 1], p.SIDE_DASH_RATE * run)  # It turns first, or dashes sideways.
-    return float(length(x, y) - run - (p.KICKABLE - 0.1 * (cycles > 0)))
+    return float(length(x, y) - run - (p.KICKABLE - 0.1 * (cycles > 0)))  # 0.1 m for noise
 
 
 @routine
 def cycles_to(world: World, slot: int, flight: Flight, limit: int) -> int:
     """Return how many cycles a player needs to reach a ball, or the limit."""
+    # No gap closes faster than the ball's speed and a player's, so those cycles are skipped.
     cycles, closing = 0, 1 / (1.1 + length(flight[2], flight[3]))
     while cycles < limit:
         gap = shortfall(world, slot, flight, cycles)
@@ -161,7 +163,7 @@ def cycles_to(world: World, slot: int, flight: Flight, limit: int) -> int:
 @kernel
 def is_goalie(world: World, number: int) -> bool:
     """Tell whether a teammate keeps goal. A lone player does while it and the ball are near."""
-    is_at_home = world.x[GOALIE] < -p.PENALTY_X and world.ball_x < -10
+    is_at_home = world.x[GOALIE] < -p.PENALTY_X and world.ball_x < -10  # Well in its half
     return bool(number == GOALIE and (world.team_size > 1 or is_at_home))
 
 
@@ -173,10 +175,10 @@ def foresee(world: World, barred: int) -> None:
     """
     flight, ours, theirs = flight_of(world), np.inf, np.inf
     deepest, line = -np.inf, -np.inf
+    world.first_opponent, world.reach[OPPONENTS] = OPPONENTS, NEVER  # If there is none
     for slot in range(OPPONENTS, OPPONENTS + world.opponents):
-        world.reach[slot] = (
-            cycles_to(world, slot, flight, NEVER) if world.age[slot] < NEVER else NEVER
-        )
+        is_known = world.age[slot] < NEVER
+        world.reach[slot] = cycles_to(world, slot, flight, NEVER) if is_known else NEVER
         if world.reach[slot] < theirs:
             world.first_opponent, theirs = slot, world.reach[slot]
         deepest, line = max(deepest, world.x[slot]), max(line, min(deepest, world.x[slot]))
@@ -186,17 +188,18 @@ def foresee(world: World, barred: int) -> None:
         x, y = after(flight, cycles)
         # Distance settles ties, and an old sighting is not relied on.
         time = cycles + world.age[slot] / 4 + 0.01 * length(x - world.x[slot], y - world.y[slot])
+        # The goalie comes out only for a ball that it gets first, 1 m inside its area.
         is_safe = cycles + 1 < theirs and in_penalty_area(x, y, -1.0, -1.0)
         if time < ours and slot != barred and (is_safe or not is_goalie(world, slot)):
             world.first_mate, ours = slot, time
-    x, y = after(flight, int(min(ours, theirs, NEVER)))
-    world.play_x, world.play_y = x, y
+    world.play_x, world.play_y = after(flight, int(min(ours, theirs, NEVER)))
 
 
 @kernel
 def can_kick(world: World) -> bool:
     """Tell whether the ball is surely within kicking range."""
     x, y = to_ball(world, world)
+    # The margin covers the rounding of a sighting, or of float32. An old sighting is no use.
     return length(x, y) <= p.KICKABLE - (0.06 if world.vision else 1e-4) and world.ball_age < 3
 
 

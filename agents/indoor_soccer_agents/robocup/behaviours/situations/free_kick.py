@@ -16,7 +16,7 @@ from indoor_soccer_env.robocup.model import parameters as p
 @kernel
 def may_score_directly(world: World) -> bool:
     """Tell whether a goal would count without a second player's touch."""
-    return bool(world.mode == p.FREE_KICK)
+    return world.mode == p.FREE_KICK
 
 
 @routine
@@ -24,7 +24,7 @@ def free_kick(world: World, command: Order) -> None:
     """The taker shoots if it can, and otherwise passes to one of those who get free."""
     if is_taker(world):
         if not (walk_up(world, command) or (may_score_directly(world) and shoot(world, command))):
-            take(world, command, 18)
+            take(world, command, 18)  # Time for the others to get free
     elif is_goalie(world, world.number):
         stand_by(world, command)
     else:

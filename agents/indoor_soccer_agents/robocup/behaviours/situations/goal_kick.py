@@ -11,15 +11,16 @@ from indoor_soccer_env.robocup.model.geometry import length
 @kernel
 def is_under_way(world: World) -> bool:
     """Tell whether the ball has been played, and is still on its way out of the area."""
-    return bool(world.took_restart or length(world.ball_vx, world.ball_vy) > 0.5)
+    return world.took_restart or length(world.ball_vx, world.ball_vy) > 0.5  # More than a nudge
 
 
 @routine
 def goal_kick(world: World, command: Order) -> None:
     """The back four spread out beyond the area, and the taker passes to one who is free."""
     if is_taker(world) and not is_under_way(world):
-        take(world, command, 25)
+        take(world, command, 25)  # Time for the back four to spread
     elif is_defender(world) and not is_goalie(world, world.number):
+        # 5 m beyond the area, and half as wide again as usual
         offer_near(world, command, -31.0, 1.5 * ROLES[world.number, 1])
     else:
         stand_by(world, command)

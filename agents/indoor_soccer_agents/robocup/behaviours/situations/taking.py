@@ -3,8 +3,8 @@
 from indoor_soccer_agents.robocup.behaviours.defending import mark
 from indoor_soccer_agents.robocup.behaviours.formation import home_spot, take_position
 from indoor_soccer_agents.robocup.behaviours.goalkeeping import guard
-from indoor_soccer_agents.robocup.behaviours.kicking import clear, kick_at_goal
-from indoor_soccer_agents.robocup.behaviours.moving import go_to_point
+from indoor_soccer_agents.robocup.behaviours.kicking import AT_FEET, clear, kick_at_goal
+from indoor_soccer_agents.robocup.behaviours.moving import OFF_COURSE, go_to_point
 from indoor_soccer_agents.robocup.behaviours.passing import ANY, pass_ball
 from indoor_soccer_agents.robocup.perception.world import Order, World, can_kick, is_goalie
 from indoor_soccer_env.jit import kernel, routine
@@ -17,13 +17,13 @@ from indoor_soccer_env.robocup.model.geometry import length
 @kernel
 def is_taker(world: World) -> bool:
     """Tell whether this player takes the restart: the nearest, or a goalie with the ball."""
-    return bool(world.number == (0 if world.mode == p.GOALIE_HOLDS else world.first_mate))
+    return world.number == (0 if world.mode == p.GOALIE_HOLDS else world.first_mate)
 
 
 @kernel
 def is_running_out_of_time(world: World) -> bool:
     """Tell whether the referee is about to drop the ball."""
-    return bool(world.restart_time > p.DROP_BALL_TIME - 35)
+    return world.restart_time > p.DROP_BALL_TIME - 35  # Early enough to walk up again and kick
 
 
 @routine
@@ -31,14 +31,13 @@ def walk_up(world: World, command: Order) -> bool:
     """Go to the ball and face it, unless the player already does."""
     x, y = to_ball(world, world)
     angle = bearing(world, world.ball_x, world.ball_y)
-    if not can_kick(world) or length(x, y) > 0.8:
-        share = 1 - 0.55 / (length(x, y) + 1e-9)
-        go_to_point(
-            world, command, world.player_x + share * x, world.player_y + share * y, 100.0, 0.05
-        )
-    elif abs(angle) > 20:
+    if not can_kick(world) or length(x, y) > 0.8:  # At the edge of its reach, a kick is weak.
+        share = 1 - AT_FEET / (length(x, y) + 1e-9)
+        x, y = world.player_x + share * x, world.player_y + share * y
+        go_to_point(world, command, x, y, p.MAX_POWER, 0.05)  # Exactly, or it walks into the ball
+    elif abs(angle) > OFF_COURSE:
         turn_by(world, command, angle)
-    return bool(command.kind != p.NONE)
+    return command.kind != p.NONE
 
 
 @routine
