@@ -1,5 +1,6 @@
 # A GitHub Actions workflow that fails when policies/candidate.npz is worse than the baseline.
-# Copy it to .github/workflows/, and list indoor-soccer-env[evaluation] in requirements.txt.
+# Copy it to .github/workflows/. The package is not on PyPI, so keep a clone of it, or a git
+# submodule, in vendor/indoor-soccer-env.
 name: regression gate
 on: push
 permissions:
@@ -9,10 +10,12 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v4
+        with:
+          submodules: true
       - uses: actions/setup-python@v5
         with:
           python-version: "3.12"
-      - run: pip install -r requirements.txt
+      - run: pip install "./vendor/indoor-soccer-env[evaluation]"
       # The store holds the baseline's games and the history of earlier commits.
       - uses: actions/cache/restore@v4
         with:

@@ -14,7 +14,7 @@ from support import DATA, tamper
 import indoor_soccer_env as soccer
 from indoor_soccer_agents import load
 from indoor_soccer_env import evaluation, robocup
-from indoor_soccer_env.common.archive import BadFileError
+from indoor_soccer_env.common.archive import BadFileError, write_archive
 
 FILES = DATA / "format-1"
 ODD = [None, -1, 0, 2**70, 1e308, 0.5, "x", "os:system", [], [1] * 3, {}, {"a": 1}, True]
@@ -123,3 +123,37 @@ def test_a_damaged_store_gives_its_rows_or_an_error(tmp_path):
             refused += 1
 
     assert refused > 0
+
+
+def test_a_cut_or_changed_store_never_gives_other_games(tmp_path):
+    def contents(path):
+        with evaluation.Store(path) as store:
+            return store.matches(), store.history()
+
+    small = {"games": 40, "max_cycles": 300, "cores": 1, "store": tmp_path / "whole.db"}
+    evaluation.compare("chaser", "idle", ["bro"], **small)
+    chance, whole, true = random.Random(0), small["store"].read_bytes(), contents(small["store"])
+    for cut in (1, 100, 4096):
+        (path := tmp_path / "cut.db").write_bytes(whole[:-cut])
+        with pytest.raises(BadFileError):
+            contents(path)
+    refused = 0
+    for place in chance.sample([place for place, byte in enumerate(whole) if byte], 150):
+        path.write_bytes(whole[:place] + bytes([whole[place] ^ 1]) + whole[place + 1 :])
+        try:
+            assert all(one.equals(other) for one, other in zip(contents(path), true, strict=True))
+        except (BadFileError, OSError):
+            refused += 1
+
+    assert refused > 100
+
+
+@pytest.mark.parametrize(
+    "array", [np.broadcast_to(np.int8(0), 2**29), np.array([np.nan]), np.array([None])]
+)
+def test_what_could_not_be_read_replaces_nothing(array, tmp_path):
+    (path := tmp_path / "old.npz").write_text("old")
+
+    with pytest.raises(ValueError, match=r"over the limit|NaN"):
+        write_archive(path, "network", {}, {"weights": array})
+    assert path.read_text() == "old"

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from indoor_soccer_agents.loading import load, parse_name
+from indoor_soccer_agents.loading import SHIPPED, load, parse_name
 from indoor_soccer_env import evaluation
 from indoor_soccer_env.common import checks
 from indoor_soccer_env.common.files import StrPath
@@ -26,7 +26,13 @@ _NOT_OPTIONS = {"games", "seed", "anchor", "alpha", "store", "commit", "cores", 
 def tournament(
     entrants: Mapping[str, Any] | Iterable[Any], *, game: str = "indoor", **keywords: Any
 ) -> Tournament:
-    """Call ``evaluation.tournament``, with anything that ``load`` takes as an entrant."""
+    """Call ``evaluation.tournament``, with anything that ``load`` takes as an entrant.
+
+    Args:
+        entrants: Names, files and policies, as a list or by the names that they are to have.
+        game: "indoor" or "robocup". In RoboCup, ``chasers`` joins as the default anchor.
+        **keywords: The other arguments of ``evaluation.tournament``, and the game's options.
+    """
     field = _entrants(entrants, game, keywords)
     if game == "robocup" and keywords.get("anchor") is None:
         keywords["anchor"] = anchor = _POOLS[game][0]
@@ -40,8 +46,14 @@ def compare(
 ) -> Comparison:
     """Call ``evaluation.compare``, with anything that ``load`` takes as a policy.
 
-    Several training seeds may also be a pattern such as ``runs/ppo-*.npz``, or names between
-    commas.
+    Args:
+        candidate: A name, a file or a policy. Several training seeds are a list, a pattern such
+            as ``runs/ppo-*.npz``, or names between commas.
+        baseline: What the candidate is measured against, in any of those forms.
+        opponents: The pool that both play. By default it is bro, chaser@0.3 and chaser, or in
+            RoboCup chasers and united.
+        game: "indoor" or "robocup".
+        **keywords: The other arguments of ``evaluation.compare``, and the game's options.
     """
     checks.one_of("game", game, _POOLS)
     new, old = (_entrants(_several(side), game, keywords) for side in (candidate, baseline))
@@ -64,13 +76,24 @@ def _entrants(given: Any, game: str, keywords: dict[str, Any]) -> list[Entrant]:
     found = []
     for name, one in pairs:
         if isinstance(one, str | os.PathLike):
-            source = os.fspath(one)
-            base, settings, _ = parse_name(source)
-            variant = repr((base, sorted(settings.items()))) if settings or ":" in base else ""
-            found.append(Entrant(name or source, load(one, size), source, variant))
+            found.append(_loaded(name, one, size))
         else:
             found += evaluation.entrants.entrants_of([one] if name is None else {name: one})
     return found
+
+
+def _loaded(name: str | None, given: StrPath, size: tuple[int, int]) -> Entrant:
+    """Load a policy, and note the word for which ``play`` gives it on either side."""
+    policy, text = load(given, size), os.fspath(given)
+    base, settings, _ = parse_name(text)
+    variant = repr((base, sorted(settings.items()))) if settings or ":" in base else ""
+    source, file = text, base if os.path.isfile(base) else None  # noqa: PTH113
+    is_bare_path = not isinstance(given, str) and text == Path(text).stem
+    if is_bare_path or text == "keyboard" or text.startswith("-"):
+        source = f"./{text}"  # play would take it for a bot or an option.
+    elif base in SHIPPED and size[0] != size[1]:  # play would pick one for each side's own size.
+        source = text.replace(base, f"{base}-{load(base, size).options.team_size[0]}", 1)
+    return Entrant(name or text, policy, source, variant, file)
 
 
 class Grid(NamedTuple):

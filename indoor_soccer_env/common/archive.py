@@ -19,6 +19,7 @@ from indoor_soccer_env.jit import Array
 FORMAT = 1
 MAX_BYTES = 2**29
 """The most that a file may unpack to."""
+_ARRAY_HEADER = 256  # NumPy takes 128 bytes for an array of a few dimensions.
 
 
 class BadFileError(ValueError):
@@ -28,10 +29,17 @@ class BadFileError(ValueError):
 def write_archive(
     path: StrPath, kind: str, header: Mapping[str, Any], arrays: Mapping[str, Any]
 ) -> None:
-    """Write a file in one piece, replacing any that is there."""
+    """Write a file in one piece, replacing any that is there, unless it could not be read back."""
     text = json.dumps({"kind": kind, "format": FORMAT, **header}, allow_nan=False)
+    members: dict[str, Any] = {name: np.asarray(array) for name, array in arrays.items()}
+    members["header"] = np.frombuffer(text.encode(), np.uint8)
+    size = sum(array.nbytes + _ARRAY_HEADER for array in members.values())
+    _check_size(size)
+    for name, array in members.items():
+        if array.dtype.hasobject or (array.dtype.kind == "f" and not np.isfinite(array).all()):
+            raise ValueError(f"{path} is not written, since {name} has NaN, infinity or objects")
     with atomic_write(path) as file:
-        np.savez_compressed(file, header=np.frombuffer(text.encode(), np.uint8), **arrays)
+        np.savez_compressed(file, **members)
 
 
 @contextlib.contextmanager
@@ -41,10 +49,7 @@ def read_archive(path: StrPath, *kinds: str) -> Iterator[tuple[dict[str, Any], d
         try:
             with zipfile.ZipFile(file) as archive:
                 size = sum(member.file_size for member in archive.infolist())
-                if size > MAX_BYTES:
-                    raise ValueError(
-                        f"it unpacks to {size:,} bytes, over the limit of {MAX_BYTES:,}"
-                    )
+                _check_size(size)
                 if archive.testzip() is not None:
                     raise ValueError("a checksum is wrong")
             file.seek(0)
@@ -65,6 +70,11 @@ def read_archive(path: StrPath, *kinds: str) -> Iterator[tuple[dict[str, Any], d
             raise BadFileError(
                 f"{path} is damaged or is not a stored {' or '.join(kinds)}: {cause}"
             ) from error
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_BYTES:
+        raise ValueError(f"the file unpacks to {size:,} bytes, over the limit of {MAX_BYTES:,}")
 
 
 def checked_array(array: Array, name: str, dtype: Any, shape: tuple[int | None, ...]) -> Array:

@@ -65,21 +65,31 @@ def compare(
     Args:
         candidate: A policy, or a list of one method's policies from several training seeds.
             With a list, the verdict is about the method, and allows for their spread.
-        baseline: Likewise.
-        opponents: The pool. Indoors it is bro, chaser@0.3 and chaser by default.
-        games: For each policy against each opponent.
+        baseline: The policy, or the list of policies, that the candidate is measured against.
+        opponents: The pool that both play, by name or as a list. Indoors it is bro, chaser@0.3
+            and chaser by default.
+        game: "indoor" or "robocup".
+        games: How many each policy plays against each opponent, at least 10.
+        seed: Decides every game. Both sides play the same seeds.
         alpha: The greatest chance that an equally strong candidate is called worse.
         store: An SQLite file, which also keeps the verdict in its history.
         commit: What the history calls this version; by default git's HEAD.
-        **options: The game's. The other arguments are those of ``tournament``.
+        cores: How many local cores to use; all by default.
+        scheduler: The address of a Dask scheduler, whose workers are used instead.
+        progress: Show a progress bar on a terminal.
+        **options: The game's options, such as ``team_size``.
+
+    Returns:
+        The verdict, with the margins and the matches behind it.
     """
     chosen, alpha = Game.of(game, **options), checks.number("alpha", alpha, 1e-9, 0.5)
     games = checks.whole("games", games, MIN_GAMES)
     if opponents is None and game != "indoor":
         raise ValueError(f"{game} has no default pool; pass opponents=")
-    usual = {"bro": "bro", "chaser@0.3": Graded("chaser", 0.3), "chaser": "chaser"}
+    usual = ["bro", Entrant("chaser@0.3", Graded("chaser", 0.3), "chaser@0.3"), "chaser"]
     pool = entrants_of(usual if opponents is None else opponents)
-    sides = _side("candidate", candidate), _side("baseline", baseline)
+    given = _listed("candidate", candidate), _listed("baseline", baseline)
+    sides = _renamed("candidate", given[0]), _renamed("baseline", given[1])
     field = entrants_of([*sides[0], *sides[1], *pool])
     pairings = list(itertools.product([*sides[0], *sides[1]], pool))
     with Store(store) as kept:
@@ -92,10 +102,10 @@ def compare(
         names = pd.Index([opponent.name for opponent in pool], name="opponent")
         is_worse = any(row["high"] < 0 for row in [overall, *rows])
         verdict = WORSE if is_worse else BETTER if overall["low"] > 0 else UNDECIDED
-        who = [", ".join(one.source or one.name for one in side) for side in (*sides, pool)]
+        who = [", ".join(one.source or one.name for one in side) for side in (*given, pool)]
         entry: dict[str, Any] = dict(zip(("candidate", "baseline", "opponents"), who, strict=True))
         entry |= {"environment": chosen.environment, "setting": chosen.flags(), "games": games}
-        entry["commit"] = commit or (_head() if store else "")
+        entry["commit"] = str(commit or "") or (_head() if store else "")
         kept.remember(entry | overall | {"verdict": verdict})
         behind = Tournament(chosen, field, names[0], matches, played, kept.history())
     return Comparison(overall, pd.DataFrame(rows, names), verdict, behind)
@@ -118,16 +128,16 @@ def difference(new: Array, old: Array, alpha: float) -> dict[str, float]:
     return margins | {"difference": gap, "low": gap - reach, "high": gap + reach}
 
 
-def _side(role: str, policies: Any) -> list[Entrant]:
+def _listed(role: str, policies: Any) -> list[Entrant]:
     many = policies if isinstance(policies, list | tuple) else [policies]
     if not many:
         raise ValueError(f"the {role} has no policy")
-    names = [f"{role} {n + 1}" for n in range(len(many))] if len(many) > 1 else [role]
-    found = (entrants_of([policy])[0] for policy in many)
-    return [
-        replace(one, name=name, source=one.source or one.name)
-        for name, one in zip(names, found, strict=True)
-    ]
+    return [entrants_of([policy])[0] for policy in many]
+
+
+def _renamed(role: str, side: list[Entrant]) -> list[Entrant]:
+    names = [f"{role} {n + 1}" for n in range(len(side))] if len(side) > 1 else [role]
+    return [replace(one, name=name) for name, one in zip(names, side, strict=True)]
 
 
 def _margins(matches: pd.DataFrame, side: list[Entrant], pool: list[Entrant]) -> Array:

@@ -26,9 +26,21 @@ class Entrant:
     name: str
     policy: Any
     source: str | None = None
-    """What the command line calls it, if not its name."""
+    """The word for which ``indoor-soccer play`` loads this very policy, if there is one."""
     variant: str = ""
     """The configuration that it was made with, which its own fingerprint need not cover."""
+    file: str | None = None
+    """The file that ``source`` is read from."""
+
+    def in_command(self) -> str | None:
+        """Return its word in a command that plays one of its games again, or None if none would.
+
+        A policy that runs Python may play a game alone differently than in a batch, and a user's
+        module may have changed since it was imported.
+        """
+        word = self.source or (self.policy if isinstance(self.policy, str) else None)
+        is_imported = ":" in (word or "") and not self.file
+        return word if is_compiled(self.policy) and not is_imported else None
 
     def fingerprint(self) -> str | None:
         """Return a digest of all that decides its play, or None if that cannot be known."""

@@ -8,7 +8,7 @@ from indoor_soccer_env.evaluation.features import deviations, features_of, is_ti
 from indoor_soccer_env.jit import Array
 
 MIN_MATCHES = 20
-"""Pairings with fewer are judged together."""
+"""Pairings with fewer are judged together or, if that is still too few, among all the matches."""
 _BLOCK = 2500  # The local outlier factor takes quadratic time, so larger pairings are split.
 _NEIGHBOURS = 35
 _TIMING_WEIGHT = 0.25
@@ -30,10 +30,10 @@ def find_outliers(
         frame: A row for each match, with the score and any other numeric columns. Identifiers,
             seeds, text and constant columns are not features. An empty cell counts as typical.
         home_goals: The column of one side's goals.
-        away_goals: That of the other's.
+        away_goals: The column of the other side's goals.
         by: The columns that tell pairings apart; by default those of ``series``,
             ``setting``, ``home`` and ``away`` that exist.
-        seed: For the isolation forest.
+        seed: Decides the isolation forest's random draws.
 
     Returns:
         Every row with its index, strangest first, and with ``strangeness``, its two parts
@@ -55,6 +55,9 @@ def find_outliers(
         _judge(scores.loc[rows], features.loc[rows], seed)
         for rows in table.groupby(pairing).groups.values()
     )
+    if 0 < (rare := pairing == -1).sum() < min(MIN_MATCHES, len(table)):
+        # So few cannot tell what is usual, and one alone would always be.
+        judged.loc[table.index[rare]] = _judge(scores, features, seed)[rare]
     ranked = table.join(judged).set_axis(frame.index)
     return ranked.sort_values("strangeness", ascending=False, kind="stable")
 

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import cloudpickle
 import jinja2
 import pandas as pd
 
 from indoor_soccer_env.common import checks
 from indoor_soccer_env.common.files import StrPath, atomic_write
+from indoor_soccer_env.common.user_code import Parcel
 from indoor_soccer_env.evaluation.entrants import portable
 from indoor_soccer_env.evaluation.outliers import find_outliers
 from indoor_soccer_env.evaluation.tournaments import Tournament
@@ -24,7 +24,13 @@ _MAX_REPLAY_TICKS = 50_000
 def save_report(
     tournaments: Tournament | Sequence[Tournament], path: StrPath, outliers: int = 5
 ) -> None:
-    """Write the ratings, the cross-table, the trend, and the strangest matches with replays."""
+    """Write the ratings, the cross-table, the trend, and the strangest matches with replays.
+
+    Args:
+        tournaments: One or several, each of which gets a section.
+        path: The HTML file.
+        outliers: How many of each tournament's strangest matches to show.
+    """
     many = [tournaments] if isinstance(tournaments, Tournament) else tournaments
     count = checks.whole("outliers", outliers, 0, 100)
     template = (Path(__file__).parent / "report.html").read_text("utf-8")
@@ -62,7 +68,8 @@ def _replay(tournament: Tournament, match: dict[str, Any]) -> dict[str, Any] | N
         return None
     policies = {entrant.name: portable(entrant.policy) for entrant in tournament.entrants}
     names = match["home"], match["away"]
-    sides = (cloudpickle.loads(cloudpickle.dumps(policies[name])) for name in names)
+    with (parcel := Parcel()).opened() as unpack:
+        sides = [unpack(parcel.pack(policies[name])) for name in names]
     replay = tournament.game.record(*sides, game_seed=match["seed"], names=names)
     times = [" ".join(str(tick) for tick, by in replay.goals if by == side) for side in (0, 1)]
     is_same = times == [match["home_goal_times"], match["away_goal_times"]]

@@ -4,23 +4,23 @@ import functools
 import json
 import secrets
 import shlex
-import sys
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import Any
 
-import cloudpickle
 import numpy as np
 import pandas as pd
 
 from indoor_soccer_env.common import checks
+from indoor_soccer_env.common.files import file_digest
 from indoor_soccer_env.common.progress import progress_bar
+from indoor_soccer_env.common.user_code import Parcel
 from indoor_soccer_env.common.workers import run_all
 from indoor_soccer_env.core.results import MAX_GAMES, Results, series_seeds
-from indoor_soccer_env.evaluation.entrants import Entrant, digest, is_compiled, portable
-from indoor_soccer_env.evaluation.store import Store
+from indoor_soccer_env.evaluation.entrants import Entrant, is_compiled, portable
+from indoor_soccer_env.evaluation.store import Store, series_key, with_seeds
 from indoor_soccer_env.games import Game
-from indoor_soccer_env.jit import Array, source_digest
+from indoor_soccer_env.jit import Array
+from indoor_soccer_env.viewing.recording import MAX_TICKS
 
 # A job has so many ticks of one player. Its size never depends on the cores, so that a policy
 # with a state of its own meets the same batches everywhere.
@@ -53,11 +53,20 @@ def play_pairings(
     ]
     entrants = dict.fromkeys(entrant for pairing in pairings for entrant in pairing)
     on_threads = all(is_compiled(entrant.policy) for entrant in entrants)
-    parcels = {one: _parcel(one, as_it_is=on_threads and not scheduler) for one in entrants}
+    parcel, as_they_are = Parcel(), on_threads and not scheduler
+    packed = {one: one.policy if as_they_are else _packed(one, parcel) for one in entrants}
+    try:
+        if scheduler or cores != 1:
+            parcel.seal()
+    except Exception as error:
+        if scheduler:
+            raise ValueError(f"an entrant's code cannot be copied to workers: {error}") from error
+        cores = 1  # This process has the code, with its locks, sessions and open files.
     # Nothing that is stored under a random print is ever found again.
     prints = {one: one.fingerprint() or f"unknown-{secrets.token_hex(8)}" for one in entrants}
     flags = game.flags()
-    rows = [_describe(game, flags, home, away, prints) for home, away, _ in legs]
+    files = {one.file: file_digest(one.file) for one in entrants if one.file}
+    rows = [_describe(game, flags, (home, away), prints, files) for home, away, _ in legs]
     numbers = store.enter(rows)
 
     ticks = game.options.max_cycles * sum(game.options.team_size)
@@ -68,8 +77,8 @@ def play_pairings(
         missing = wanted[~np.isin(wanted, planned[number])]
         planned[number] += missing.tolist()
         for start in range(0, len(missing), size):
-            job = game, parcels[home], parcels[away], missing[start : start + size]
-            jobs.append(functools.partial(_play, *job, source_digest(__name__), str(Path.cwd())))
+            job = game, parcel, (packed[home], packed[away]), missing[start : start + size]
+            jobs.append(functools.partial(_play, *job))
             job_series.append((number, len(job[-1])))
     played = sum(count for _, count in job_series)
     with progress_bar(played, "game", progress) as done:
@@ -83,48 +92,47 @@ def play_pairings(
         frames.append(stored.iloc[pd.Index(stored["seed"]).get_indexer(wanted)])
     matches, leg = pd.concat(frames, ignore_index=True), pd.DataFrame(rows)
     leg = leg.iloc[np.repeat(leg.index, list(map(len, frames)))].reset_index(drop=True)
-    matches["replay"] = leg["replay"] + matches["seed"].astype(str)
+    matches["replay"] = with_seeds(leg["replay"], matches["seed"])
     return leg[["home", "away"]].join(matches), played
 
 
 def _describe(
-    game: Game, flags: str, home: Entrant, away: Entrant, prints: dict[Entrant, str]
+    game: Game,
+    flags: str,
+    sides: tuple[Entrant, Entrant],
+    prints: dict[Entrant, str],
+    files: dict[str, str | None],
 ) -> dict[str, Any]:
-    options = json.dumps(game.options.to_json(), sort_keys=True)
-    # The sources count too: an edit to the physics does not raise the environment's version.
-    what = game.environment, source_digest(__name__), options, prints[home], prints[away]
-    sides = shlex.join(entrant.source or entrant.name for entrant in (home, away))
-    return {
-        "key": digest(*what),
+    """Return a series' row in the store."""
+    words = [entrant.in_command() or "" for entrant in sides]
+    command = f"indoor-soccer play {shlex.join(words)} {flags} --watch --game-seed "
+    row = {
         "environment": game.environment,
-        "options": options,
-        "home": home.name,
-        "away": away.name,
-        "home_fingerprint": prints[home],
-        "away_fingerprint": prints[away],
-        "replay": f"indoor-soccer play {sides} {flags} --watch --game-seed ",
+        "options": json.dumps(game.options.to_json(), sort_keys=True),
+        "home": str(sides[0].name),
+        "away": str(sides[1].name),
+        "home_fingerprint": prints[sides[0]],
+        "away_fingerprint": prints[sides[1]],
+        "replay": command if all(words) and game.options.max_cycles <= MAX_TICKS else "",
+        "files": json.dumps({one.file: files[one.file] for one in sides if one.file}),
     }
+    return {"key": series_key(row), **row}
 
 
-def _parcel(entrant: Entrant, as_it_is: bool) -> Any:
-    """Pickle a policy, so that every job starts from a copy in the same state."""
-    if as_it_is:
-        return entrant.policy
+def _packed(entrant: Entrant, parcel: Parcel) -> bytes:
+    """Pack a policy, so that every job starts from a copy in the same state."""
     try:
-        return cloudpickle.dumps(portable(entrant.policy))
+        return parcel.pack(portable(entrant.policy))
     except Exception as error:
         raise ValueError(f"{entrant.name} cannot be copied to the workers: {error}") from error
 
 
-def _play(game: Game, home: Any, away: Any, seeds: Array, sources: str, folder: str) -> Results:
-    if sources != source_digest(__name__):
-        raise ValueError("a worker has another version of indoor-soccer-env; install the same one")
-    sides = []
-    for number, side in enumerate((home, away)):
-        if isinstance(side, bytes):
-            sys.path += [] if folder in sys.path else [folder]  # For a user's module:object
-            side = cloudpickle.loads(side)
-            if isinstance(getattr(side, "generator", None), np.random.Generator):
-                side.generator = np.random.default_rng([seeds[0], number])
-        sides.append(side)
-    return game.play(*sides, seeds=seeds, statistics=True, threads=1)
+def _play(game: Game, parcel: Parcel, packed: tuple[Any, Any], seeds: Array) -> Results:
+    with parcel.opened() as unpack:
+        sides = list(packed)
+        for number, side in enumerate(packed):
+            if isinstance(side, bytes):
+                side = sides[number] = unpack(side)
+                if isinstance(getattr(side, "generator", None), np.random.Generator):
+                    side.generator = np.random.default_rng([seeds[0], number])
+        return game.play(*sides, seeds=seeds, statistics=True, threads=1)

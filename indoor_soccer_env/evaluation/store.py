@@ -2,30 +2,51 @@
 
 import contextlib
 import datetime
+import functools
+import json
+import marshal
 import sqlite3
 import time
-from collections.abc import Iterator, Mapping
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
 import pandas as pd
 
 from indoor_soccer_env.common.archive import BadFileError
-from indoor_soccer_env.common.files import StrPath
+from indoor_soccer_env.common.files import StrPath, file_digest
 from indoor_soccer_env.core.results import Results
 from indoor_soccer_env.core.statistics import STATISTICS
+from indoor_soccer_env.evaluation.entrants import digest
+from indoor_soccer_env.jit import source_digest
 
-FORMAT = 1
+FORMAT = 2
 _APPLICATION = int.from_bytes(b"Socc")
 _COMMIT_SECONDS = 0.5
 _COLUMNS = ("seed", "home_goals", "away_goals", *STATISTICS, "home_goal_times", "away_goal_times")
-_TABLES = (
-    """series (series INTEGER PRIMARY KEY, key UNIQUE, environment, options, home, away,
-        home_fingerprint, away_fingerprint, replay)""",
-    f"games (series, {', '.join(_COLUMNS)}, PRIMARY KEY (series, seed))",
-    """history (time, "commit", environment, setting, candidate, baseline, opponents, games,
-        candidate_margin, baseline_margin, difference, low, high, verdict)""",
-)
+_SERIES = ("key", "environment", "options", "home", "away", "home_fingerprint", "away_fingerprint")
+_HISTORY = ("time", "commit", "environment", "setting", "candidate", "baseline", "opponents")
+_HISTORY_NUMBERS = ("games", "candidate_margin", "baseline_margin", "difference", "low", "high")
+_TABLES = {
+    "series": ("series", *_SERIES, "replay", "files"),
+    "games": ("series", *_COLUMNS),
+    "history": (*_HISTORY, *_HISTORY_NUMBERS, "verdict"),
+}
+"""Each row also has a checksum of these columns, unless it was written in format 1."""
+_KEYS = {"series": ", UNIQUE (series), UNIQUE (key)", "games": ", PRIMARY KEY (series, seed)"}
+
+
+def series_key(series: Mapping[str, Any]) -> str:
+    """Hash all that decides a series' games, as this release would play them."""
+    names = "environment", "options", "home_fingerprint", "away_fingerprint"
+    # The sources count too: an edit to the physics does not raise the environment's version.
+    return digest(source_digest(__name__), *(series[name] for name in names))
+
+
+def with_seeds(commands: pd.Series, seeds: pd.Series) -> pd.Series:
+    """Complete each replay command with its game's seed. An empty one stays empty."""
+    return (commands.astype(str) + seeds.astype(str)).where(commands != "", "")
 
 
 class Store:
@@ -63,47 +84,84 @@ class Store:
             yield
         except sqlite3.OperationalError as error:
             raise OSError(f"{self.path}: {error}") from error
-        except sqlite3.DatabaseError as error:
+        except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
             raise BadFileError(f"{self.path} is damaged or holds no results: {error}") from error
 
     @contextlib.contextmanager
     def _writing(self) -> Iterator[sqlite3.Connection]:
         with self._faults(), self._db:
             self._db.execute("BEGIN IMMEDIATE")
+            if self._one("PRAGMA user_version") == 1:
+                self._db.execute("ALTER TABLE series ADD COLUMN files")
+                for table in _TABLES:
+                    self._db.execute(f"ALTER TABLE {table} ADD COLUMN checksum")
+                self._db.execute(f"PRAGMA user_version = {FORMAT}")
             yield self._db
 
-    def _read(self, query: str, *values: Any) -> pd.DataFrame:
-        with self._faults():
-            cursor = self._db.execute(query, values)
-            names = [column[0] for column in cursor.description]
-            return pd.DataFrame.from_records(cursor.fetchall(), columns=names)
+    def _one(self, query: str) -> Any:
+        return self._db.execute(query).fetchone()[0]
 
     def _open(self) -> None:
-        if self._read("SELECT name FROM sqlite_master").empty:
-            with self._writing() as db:
-                for table in _TABLES:
-                    db.execute(f"CREATE TABLE IF NOT EXISTS {table}")
-                db.execute(f"PRAGMA application_id = {_APPLICATION}")
-                db.execute(f"PRAGMA user_version = {FORMAT}")
-        if self._read("PRAGMA application_id").iat[0, 0] != _APPLICATION:
-            raise BadFileError(f"{self.path} is another program's database")
-        if (found := self._read("PRAGMA user_version").iat[0, 0]) != FORMAT:
-            raise BadFileError(
-                f"{self.path} has format {found}, and this release reads format {FORMAT}; "
-                "upgrade indoor-soccer-env"
-            )
+        with self._faults():
+            if not self._one("SELECT count(*) FROM sqlite_master"):
+                self._create()
+            if self._one("PRAGMA application_id") != _APPLICATION:
+                raise BadFileError(f"{self.path} is another program's database")
+            if (found := self._one("PRAGMA user_version")) not in range(1, FORMAT + 1):
+                raise BadFileError(
+                    f"{self.path} has format {found}, and this release reads formats up to "
+                    f"{FORMAT}; upgrade indoor-soccer-env"
+                )
+            with self._db:  # The read lock keeps other runs from growing the file meanwhile.
+                self._db.execute("BEGIN")
+                if (fault := self._one("PRAGMA integrity_check(1)")) != "ok":
+                    raise sqlite3.DatabaseError(fault)
+                # SQLite reads the missing end of a page as zeros.
+                size = self._one("PRAGMA page_count") * self._one("PRAGMA page_size")
+                is_whole = self.path is None or Path(self.path).stat().st_size >= size
+                if not is_whole and self._one("PRAGMA journal_mode") != "wal":
+                    raise sqlite3.DatabaseError("its end is cut off")
+
+    def _create(self) -> None:
+        with self._writing() as db:
+            for table, columns in _TABLES.items():
+                parts = f"{_quoted(columns)}, checksum{_KEYS.get(table, '')}"
+                db.execute(f"CREATE TABLE IF NOT EXISTS {table} ({parts})")
+            db.execute(f"PRAGMA application_id = {_APPLICATION}")
+            db.execute(f"PRAGMA user_version = {FORMAT}")
+
+    def _insert(self, table: str, rows: Sequence[tuple[Any, ...]]) -> None:
+        """Write rows with their checksums, in place of any with the same keys."""
+        columns = *_TABLES[table], "checksum"
+        self._db.executemany(
+            f"REPLACE INTO {table} ({_quoted(columns)}) VALUES (?{', ?' * (len(columns) - 1)})",
+            ((*row, _checksum(row)) for row in rows),
+        )
+
+    def _read(self, table: str, rest: str = "", *values: Any) -> pd.DataFrame:
+        """Return a table's rows, if their checksums hold."""
+        with self._faults():
+            cursor = self._db.execute(f"SELECT * FROM {table} {rest}", values)
+            names, rows = [column[0] for column in cursor.description], cursor.fetchall()
+            if not set(_TABLES[table]) - {"files"} <= set(names):
+                raise sqlite3.DatabaseError(f"the table {table} lacks a column")
+            if names[-1] == "checksum" and any(
+                row[-1] not in (None, _checksum(row[:-1])) for row in rows
+            ):
+                raise sqlite3.DatabaseError(f"a checksum in the table {table} is wrong")
+        return pd.DataFrame.from_records(rows, columns=names).reindex(columns=_TABLES[table])
 
     def enter(self, series: list[dict[str, Any]]) -> list[int]:
         """Return the number of each series, adding new ones. A known one takes the new names."""
+        numbers = []
         with self._writing() as db:
             for row in series:
-                db.execute(
-                    f"INSERT INTO series ({', '.join(row)}) VALUES (:{', :'.join(row)}) "
-                    "ON CONFLICT (key) DO UPDATE SET home = :home, away = :away, replay = :replay",
-                    row,
-                )
-            query = "SELECT series FROM series WHERE key = :key"
-            return [db.execute(query, row).fetchone()[0] for row in series]
+                found = "(SELECT series FROM series WHERE key = :key)"
+                query = f"SELECT coalesce({found}, (SELECT max(series) FROM series) + 1, 1)"
+                numbers += db.execute(query, row).fetchone()
+                values = (row[name] for name in _TABLES["series"][1:])
+                self._insert("series", [(numbers[-1], *values)])
+        return numbers
 
     def seeds(self, series: int) -> list[int]:
         """Return the seeds that a series has been played with."""
@@ -122,33 +180,52 @@ class Store:
     def commit(self) -> None:
         """Write the games that are waiting."""
         if self._rows:
-            with self._writing() as db:
-                blanks = ", ?" * len(_COLUMNS)
-                db.executemany(f"INSERT OR IGNORE INTO games VALUES (?{blanks})", self._rows)
+            with self._writing():
+                self._insert("games", self._rows)
             self._rows, self._written = [], time.monotonic()
 
     def games(self, series: int) -> pd.DataFrame:
         """Return a series' games."""
         self.commit()
-        return self._read(f"SELECT {', '.join(_COLUMNS)} FROM games WHERE series = ?", series)
+        return self._read("games", "WHERE series = ?", series).drop(columns="series")
 
     def matches(self) -> pd.DataFrame:
-        """Return every stored game, with who played it and the command that replays it."""
+        """Return every stored game, with who played it.
+
+        ``replay`` has the command that plays the game again. It is empty if that would give
+        another game now, because a policy's file or this package has changed.
+        """
         self.commit()
-        return self._read(
-            f"SELECT home, away, {', '.join(_COLUMNS)}, series, environment, home_fingerprint, "
-            "away_fingerprint, replay || seed AS replay FROM games JOIN series USING (series) "
-            "ORDER BY series, seed"
-        )
+        games, series = self._read("games", "ORDER BY series, seed"), self._read("series")
+        file_now = functools.cache(file_digest)
+        series["replay"] = [
+            row["replay"]
+            if row["key"] == series_key(row)
+            and all(file_now(file) == then for file, then in json.loads(row["files"]).items())
+            else ""
+            for row in series.to_dict("records")
+        ]
+        found = games.merge(series, on="series")
+        found["replay"] = with_seeds(found["replay"], found["seed"])
+        who = "series", "environment", "home_fingerprint", "away_fingerprint", "replay"
+        return found[["home", "away", *_COLUMNS, *who]]
 
     def remember(self, comparison: Mapping[str, Any]) -> None:
         """Add a comparison to the history."""
         now = datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds")
         row = {"time": now, **comparison}
-        with self._writing() as db:
-            names = ", ".join(f'"{name}"' for name in row)
-            db.execute(f"INSERT INTO history ({names}) VALUES (:{', :'.join(row)})", row)
+        with self._writing():
+            self._insert("history", [tuple(row[name] for name in _TABLES["history"])])
 
     def history(self) -> pd.DataFrame:
         """Return every comparison, oldest first."""
-        return self._read("SELECT * FROM history ORDER BY rowid")
+        return self._read("history", "ORDER BY rowid")
+
+
+def _quoted(names: Sequence[str]) -> str:
+    return ", ".join(f'"{name}"' for name in names)
+
+
+def _checksum(row: tuple[Any, ...]) -> int:
+    # Up to version 2, marshal's bytes depend on the values alone. It is far quicker than repr.
+    return zlib.crc32(marshal.dumps(row, 2))

@@ -25,7 +25,7 @@ class Tournament:
     anchor: str
     """The entrant whose rating is 0."""
     matches: pd.DataFrame
-    """A row for each, with its statistics and the command that replays it."""
+    """A row for each match, with its statistics and any command that replays it."""
     played: int
     """How many of them were not in the store."""
     history: pd.DataFrame
@@ -60,15 +60,18 @@ def tournament(
     Args:
         entrants: Policies by name, or a list of bots' names and policies.
         game: "indoor" or "robocup".
-        games: For each pairing.
-        seed: Hashed into the games' seeds, which all pairings share.
+        games: How many each pairing plays.
+        seed: Decides every game. All pairings play the same seeds, which derive from this one.
         anchor: The entrant rated 0. By default it is ``bro``, which joins an indoor tournament
             if it is missing, and otherwise the first.
         store: An SQLite file. Games that it has are not played again.
-        cores: How many to use; all by default. The results do not depend on it.
-        scheduler: The address of a Dask scheduler, to use instead.
+        cores: How many local cores to use; all by default. The results do not depend on it.
+        scheduler: The address of a Dask scheduler, whose workers are used instead.
         progress: Show a progress bar on a terminal.
-        **options: The game's.
+        **options: The game's options, such as ``team_size``.
+
+    Returns:
+        The matches, with their cross-table and ratings.
     """
     chosen, field = Game.of(game, **options), entrants_of(entrants)
     names = [entrant.name for entrant in field]

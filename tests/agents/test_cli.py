@@ -1,5 +1,9 @@
 import json
+import os
 import shlex
+import shutil
+import sys
+import types
 
 import numpy as np
 import pytest
@@ -9,6 +13,7 @@ from support import command
 import indoor_soccer_env as soccer
 from indoor_soccer_agents import PIPE, load
 from indoor_soccer_agents.cli import main
+from indoor_soccer_agents.loading import ZOO
 
 
 @pytest.fixture(autouse=True)
@@ -151,3 +156,56 @@ def test_demo_leaves_a_gif_a_curve_and_a_policy_and_never_replaces_them(tmp_path
     assert load("demo-2/pipe.npz").formulas() == result["programs"]
     with Image.open(result["gif"]) as gif, Image.open(result["curve"]) as curve:
         assert (gif.n_frames > 400, curve.format) == (True, "PNG")
+
+
+def test_a_smaller_budget_leaves_the_stored_command_true():
+    for games in (3, 1):
+        command("train", "pipe", "--games", games, "--resume", "--out", "p.npz")
+
+    assert load("p.npz").command == "indoor-soccer train pipe --games 3 --seed 0"
+
+
+def test_the_stored_command_names_only_the_policy_that_training_started_from():
+    small = ["train", "a2c", "--ticks", 50, "--matches", 2]
+    command(*small, "--out", "warm.npz")
+    command(*small, "--start", "warm.zip", "--out", "true.npz")
+    shutil.copy(ZOO / "ppo-1.npz", "warm.npz")
+    command(*small, "--start", "warm.zip", "--out", "other.npz")
+    np.savez("warm.npz", unrelated=np.zeros(1))
+    command(*small, "--start", "warm.zip", "--out", "unrelated.npz")
+
+    chained = ["&&" in load(f"{name}.npz").command for name in ("true", "other", "unrelated")]
+    assert chained == [True, False, False]
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("play bro bro --games 9999999 --show 9999999 --gif a.gif", "from 0 to 9,999,998"),
+        ("play bro bro --max-cycles 2000000000 --replay a.npz", "of a recording"),
+        ("train pipe --games 99999999 --out file/a.npz", "file"),
+        ("train ppo --ticks 9999999999 --set policy_kwargs={'net_arch':[5000]} --out a", "5000"),
+        ("reproduce --out file/runs", "file"),
+        ("replay r.npz --arrays a.npz --gif a.gif --start 99", "start must be"),
+        ("replay r.npz --gif a.gif --arrays a.npz --observation none", "observation must be"),
+        ("replay r.npz --arrays r.npz --force", "twice"),
+    ],
+)
+def test_checks_come_before_the_work(words, message, tmp_path):
+    (tmp_path / "file").touch()
+    soccer.record("bro", max_cycles=5).save("r.npz")
+
+    assert message in command(*words.split(), code=2).output
+    assert {file.name for file in tmp_path.iterdir()} == {"file", "r.npz"}
+
+
+def test_a_pattern_reaches_compare_whole_on_windows(monkeypatch, capsys):
+    for name in ("a.npz", "b.npz"):
+        shutil.copy(ZOO / "ppo-1.npz", name)
+    monkeypatch.setattr("click.core.os", types.SimpleNamespace(**vars(os) | {"name": "nt"}))
+    small = ["--games", "10", "--max-cycles", "10"]
+    monkeypatch.setattr(sys, "argv", ["indoor-soccer", "compare", "*.npz", "bro", *small])
+
+    main(standalone_mode=False)
+
+    assert "Verdict on *.npz" in capsys.readouterr().out

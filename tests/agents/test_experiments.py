@@ -54,13 +54,13 @@ def test_a_file_saved_by_a_spreadsheet_reads_like_a_clean_one(tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (HEADER.replace(",", ";"), "separated by commas"),
+        (HEADER.replace(",", "|"), "between commas, semicolons or tabs"),
         (HEADER, "no scores"),
         (
             f"{HEADER}\nmine,3,0,1000,bro,10,,1,2",
             "line 2: goals_for must be a whole number, got ''",
         ),
-        (f"{HEADER}\nmine,3,0,1000,bro,0,1,1,2", "line 2: games"),
+        (f"{HEADER}\nmine,3,0,1000,bro,0,1,1,2", "games must be at least 1"),
         (f"{HEADER}\nmine,3,0,1000,bro,10,1,1,2,5", "10 cells under 9 columns"),
     ],
 )
@@ -148,3 +148,39 @@ def test_the_benchmark_reruns_and_takes_added_runs(tmp_path):
         r"| 3v3 | a\|b $x |",
     ]:
         assert start in output
+
+
+def test_added_runs_may_come_from_a_continental_spreadsheet(tmp_path):
+    text = f"My runs\n{HEADER.replace(',', ';')}\nmine;3;0;1.000;bro;10;1;1;2,5\n"
+    (tmp_path / "RUN.CSV").write_text(text)
+
+    assert read_scores(tmp_path) == SCORES[:1]
+
+
+@pytest.mark.parametrize("experiment", ["paper", "benchmark", "dribble"])
+@pytest.mark.parametrize("suffix", ["md", "png"])
+def test_reproduce_replaces_no_file_of_the_users(experiment, suffix, tmp_path):
+    (mine := tmp_path / f"{experiment}.{suffix}").write_text("my thesis")
+
+    assert "--force" in command("reproduce", experiment, "--out", tmp_path, code=2).output
+    assert [(file, file.read_text()) for file in tmp_path.iterdir()] == [(mine, "my thesis")]
+
+
+@pytest.mark.parametrize("experiment", ["paper", "dribble"])
+def test_reproduce_replaces_its_own_table_unless_it_has_notes(experiment, tmp_path):
+    words = ["reproduce", experiment, "--shipped", "--out", tmp_path]
+    command(*words)
+    command(*words)
+    with (tmp_path / f"{experiment}.md").open("a") as table:
+        table.write("My conclusions\n")
+
+    command(*words, code=2)
+    command(*words, "--force")
+
+
+def test_reproduce_finds_stray_runs_and_clashing_names_before_it_trains(tmp_path):
+    write_scores(stray := tmp_path / "pipe-1v1-seed0.csv", [SCORES[0]._replace(method="pipe")])
+
+    assert "not written by" in command("reproduce", "--out", tmp_path, code=2).output
+    assert "rename" in command("reproduce", "--add", stray, "--out", tmp_path, code=2).output
+    assert list(tmp_path.iterdir()) == [stray]

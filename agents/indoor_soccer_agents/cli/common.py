@@ -61,8 +61,11 @@ seed_option = click.option(
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 force_option = click.option("--force", is_flag=True, help="Replace output files that exist.")
+decimal_option = click.option(
+    "--decimal", type=click.Choice([".", ","]), help="The decimal mark of your CSV files."
+)
 cores_options = _together(
-    click.option("--cores", type=COUNT, help="How many to use.  [default: all]"),
+    click.option("--cores", type=click.IntRange(1, 1024), help="How many to use.  [default: all]"),
     click.option("--scheduler", metavar="ADDRESS", help="Use this Dask cluster instead."),
 )
 # Options that are left out arrive as None, which asks for the default.
@@ -118,6 +121,8 @@ def game_of(options: dict[str, Any], beneath: dict[str, Any] | None = None) -> "
 
 def refuse_existing(force: bool, *paths: Path | None, keep: Path | None = None) -> None:
     """Stop before any work if an output would replace a file, or has nowhere to go."""
+    from indoor_soccer_env.common.files import check_writable
+
     taken = [keep.resolve()] if keep else []
     for path in filter(None, paths):
         if path.resolve() in taken:
@@ -125,7 +130,18 @@ def refuse_existing(force: bool, *paths: Path | None, keep: Path | None = None) 
         if path.exists() and not force:
             raise ValueError(f"{path} exists; choose another name, or pass --force to replace it")
         taken.append(path.resolve())
-        path.parent.mkdir(parents=True, exist_ok=True)
+        check_writable(path)
+
+
+def experiment_files(folder: Path, experiment: str, force: bool) -> tuple[Path, Path]:
+    """Return where ``reproduce`` puts its table and figure, if it replaces none but its own."""
+    table, figure = folder / f"{experiment}.md", folder / f"{experiment}.png"
+    own = rb"\| (Size \| Method \| Ticks|Batch \| Last test).*\n(\|.*\|\r?\n)+"
+    is_own = table.is_file() and bool(re.fullmatch(own, table.read_bytes()))
+    refuse_existing(force or is_own, table)
+    is_own = is_own and figure.is_file() and b"Matplotlib" in figure.read_bytes()[:200]
+    refuse_existing(force or is_own, figure)
+    return table, figure
 
 
 def refuse_unused(choice: str, given: dict[str, Any]) -> None:

@@ -57,4 +57,4 @@ def compare(
     common.report(as_json, result, f"{text}\nVerdict on {candidate}: {found.verdict}")
     common.save_evaluation([found.tournament], csv, report)
     if found.regressed:
-        raise SystemExit(1)
+        click.get_current_context().exit(1)

@@ -14,9 +14,9 @@ from indoor_soccer_agents.cli import common
 )
 @click.option("--top", type=common.COUNT, default=10, help="How many to show.")
 @click.option("--home-goals", default="home_goals", help="The column of one side's goals.")
-@click.option("--away-goals", default="away_goals", help="That of the other's.")
+@click.option("--away-goals", default="away_goals", help="The column of the other side's goals.")
 @click.option("--by", multiple=True, help="A column that tells pairings apart; repeatable.")
-@click.option("--decimal", type=click.Choice([".", ","]), help="The CSV file's decimal mark.")
+@common.decimal_option
 @click.option("--csv", type=common.FILE, help="Write every match, strangest first.")
 @common.force_option
 @common.seed_option
@@ -63,7 +63,9 @@ def outliers(
         score = f"{match.get('home', '')} {' : '.join(goals)} {match.get('away', '')}".strip()
         where = ", ".join(f"{name} {match[name]}" for name in labels)
         lines = [f"{score} ({where}), strangeness {match['strangeness']:.1f}"]
-        return "\n    ".join(filter(None, [*lines, match["reasons"], match.get("replay")]))
+        return "\n    ".join(
+            filter(None, [*lines, match["reasons"], str(match.get("replay") or "")])
+        )
 
     shown = common.records(ranked.head(top))
     text = "\n".join(f"{place + 1:2}. {describe(match)}" for place, match in enumerate(shown))

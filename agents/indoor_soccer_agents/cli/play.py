@@ -60,9 +60,14 @@ def play(
 
     import indoor_soccer_env as soccer
     from indoor_soccer_agents.loading import load
+    from indoor_soccer_env.common import checks
+    from indoor_soccer_env.viewing.recording import MAX_TICKS
 
     game = common.game_of(options)
     shown: Any = None
+    checks.whole("--show", show, 0, games - 1 if game_seed is None else 0)
+    if is_shown := watch or gif or html or replay:
+        checks.whole("max_cycles of a recording", game.options.max_cycles, 1, MAX_TICKS)
     sizes, options = game.options.team_size, game.options.keywords()
     if home == "keyboard" and game.kind == "indoor":
         from indoor_soccer_env.indoor.keyboard import play_by_keyboard
@@ -77,7 +82,7 @@ def play(
         results = game.play(
             *sides, games=games, seeds=seeds, threads=threads, progress=True, **series
         )
-        if watch or gif or html or replay:
+        if is_shown:
             names = Path(home).name, Path(away).name
             shown = game.record(*sides, game=show, game_seed=game_seed, names=names, **series)
     summary = results.summary()

@@ -37,19 +37,20 @@ def replay(
     as_json: bool,
 ) -> None:
     """Describe, show or convert a replay that `play --replay` wrote."""
-    common.refuse_existing(force, gif, html, heat_map, arrays)
+    common.refuse_existing(force, gif, html, heat_map, arrays, keep=file)
     import numpy as np
 
     from indoor_soccer_env.common.files import atomic_write
     from indoor_soccer_env.games import load_replay
 
     game = load_replay(file)
-    if arrays:
-        observations, actions = game.transitions(observation)
-        with atomic_write(arrays) as out:
-            np.savez_compressed(out, observations=observations, actions=actions)
+    # These two check their arguments, so they come before anything is written.
+    transitions = game.transitions(observation) if arrays else None
     if gif:
         game.save_gif(gif, start, ticks)
+    if arrays and transitions:
+        with atomic_write(arrays) as out:
+            np.savez_compressed(out, observations=transitions[0], actions=transitions[1])
     if html:
         game.save_html(html)
     if heat_map:

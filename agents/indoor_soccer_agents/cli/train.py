@@ -1,5 +1,6 @@
 """``indoor-soccer train``."""
 
+import contextlib
 import dataclasses
 import shlex
 from pathlib import Path
@@ -111,13 +112,16 @@ def train(
     rivals = opponents[0] if len(opponents) == 1 else soccer.Mixture(opponents)
     if method in _PAPER_LEARNERS:
         games = games or (-(-ticks // game.max_cycles) if ticks else 3300)
-        policy = _learner(method, games, out, resume, force, seed, settings, options)
-        policy.learn(
-            max(0, games - policy.games),
-            opponent=rivals,
-            callback=lambda learner: learner.games % _CHECKPOINT_GAMES or learner.save(out),
-        )
-        policy.save(out)
+        policy = _learner(method, out, resume, force, seed, settings, options)
+        if policy.games > games:
+            click.echo(f"{out} has played {policy.games} games already.", err=True)
+
+        def save(learner: Any) -> None:
+            if learner.games % _CHECKPOINT_GAMES == 0 or learner.games == games:
+                learner.command = _command(games=learner.games, ticks=None)
+                learner.save(out)
+
+        policy.learn(max(0, games - policy.games), opponent=rivals, callback=save)
     else:
         ladder = {"opponents": opponents, "ramp": ramp or 0, "self_play": self_play or 0.0}
         ladder |= {
@@ -136,7 +140,6 @@ def train(
 
 def _learner(
     method: str,
-    games: int,
     out: Path,
     resume: bool,
     force: bool,
@@ -150,6 +153,7 @@ def _learner(
     known = [field.name for field in dataclasses.fields(LEARNERS[method].Settings)]
     _check_settings(method, settings, known)
     learner: Any = LEARNERS[method](seed=seed, **settings, **options)
+    common.refuse_existing(force or resume, out)
     if resume and out.exists():
         learner = load_stored(out)
         if _without_budget(learner.command or "") != _without_budget(_command()):
@@ -157,9 +161,6 @@ def _learner(
             raise ValueError(
                 f"{out} was made by {made}; --resume needs the same options, but for the budget"
             )
-    else:
-        common.refuse_existing(force, out)
-    learner.command = _command()
     return learner
 
 
@@ -175,13 +176,14 @@ def _baseline(
 ) -> Any:
     import inspect
 
-    from indoor_soccer_agents.baselines.models import ALGORITHMS
+    from indoor_soccer_agents.baselines.models import ALGORITHMS, MATCHES, make_model
     from indoor_soccer_agents.baselines.training import train
     from indoor_soccer_agents.experiments.runs import Run
     from indoor_soccer_agents.learners.network import export
-    from indoor_soccer_agents.loading import load_stored
+    from indoor_soccer_agents.loading import load, load_stored
     from indoor_soccer_env.common.files import atomic_write
     from indoor_soccer_env.indoor.options import Options
+    from indoor_soccer_env.sb3 import SoccerVecEnv
 
     fixed = ("policy", "env", "seed", "_init_setup_model")
     _check_settings(
@@ -195,6 +197,19 @@ def _baseline(
             f"--out names the exported policy, so it cannot end in {out.suffix}; use .npz"
         )
     common.refuse_existing(force, out, archive, tests)
+    # Settings that export refuses must not cost a whole training.
+    export(make_model(method, SoccerVecEnv(ladder.get("matches", MATCHES), **options), **settings))
+    command = _command()
+    if start := ladder["start"]:
+        with contextlib.suppress(ValueError, OSError):  # The file beside it may be anything.
+            earlier = load_stored(file := start.with_suffix(".npz"))
+            weights = export(load(start), **options).parameters().tobytes()
+            if (
+                earlier.kind == "network"
+                and earlier.command
+                and weights == earlier.parameters().tobytes()
+            ):
+                command = f"{earlier.command} --out {shlex.quote(str(file))} && {command}"
     run = Run(method, Options.of(**options).team_size[0], seed)
     settings = {"tensorboard_log": str(out.with_name(f"{out.stem}-tensorboard"))} | settings
     model = train(
@@ -207,15 +222,12 @@ def _baseline(
         **ladder,
         **options,
     )
-    policy = export(model)
-    policy.command = _command()
-    if ladder["start"] and (earlier := ladder["start"].with_suffix(".npz")).is_file():
-        made = load_stored(earlier).command
-        policy.command = f"{made} --out {shlex.quote(str(earlier))} && {policy.command}"
-    policy.save(out)
-    with atomic_write(archive) as file:
-        model.save(file)  # type: ignore[arg-type]
+    with atomic_write(archive) as zip_file:
+        model.save(zip_file)  # type: ignore[arg-type]
     run.save(tests)
+    policy = export(model)
+    policy.command = command
+    policy.save(out)
     return policy
 
 
@@ -224,12 +236,12 @@ def _check_settings(method: str, settings: dict[str, Any], known: list[str]) -> 
         raise ValueError(f"{method} has no setting {unknown[0]!r}; it has {', '.join(known)}")
 
 
-def _command() -> str:
+def _command(**changes: Any) -> str:
     """Rebuild this command line with its options in a fixed order, and without its output."""
     context = click.get_current_context()
     words = ["indoor-soccer", "train", context.params["method"]]
     for parameter in context.command.params[1:]:
-        value = context.params.get(parameter.name or "")
+        value = (context.params | changes).get(parameter.name or "")
         if value is None or value is False or parameter.name in _NOT_IN_COMMAND:
             continue
         if parameter.name == "team_size":

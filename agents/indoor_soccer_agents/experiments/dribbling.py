@@ -1,9 +1,7 @@
 """Figure 2 of the 2023 paper: pure batches against a growing batch."""
 
-import csv
 import functools
-import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,7 +10,6 @@ import numpy as np
 from indoor_soccer_agents.experiments.figures import new_grid, save_figure
 from indoor_soccer_agents.experiments.protocols import run_missing
 from indoor_soccer_agents.robocup.dribble.policy import score_dribbler
-from indoor_soccer_env.common.files import atomic_write
 from indoor_soccer_env.robocup.envs.dribble import NAME
 
 BATCHES = {
@@ -60,24 +57,7 @@ def run_all(
         for seed in seeds
     }
     protocol = {"environment": NAME, "iterations": iterations, "scale": scale}
-    run_missing(folder, protocol, jobs, write_tests, *workers)
-    return [test for path in jobs for test in read_tests(path)]
-
-
-def write_tests(path: Path, tests: Iterable[Test]) -> None:
-    """Write tests as CSV."""
-    csv.writer(text := io.StringIO(), lineterminator="\n").writerows([Test._fields, *tests])
-    with atomic_write(path) as file:
-        file.write(text.getvalue().encode())
-
-
-def read_tests(path: Path) -> list[Test]:
-    """Read what ``write_tests`` wrote."""
-    try:
-        _, *rows = csv.reader(io.StringIO(path.read_text("utf-8-sig")))
-        return [Test(name, int(seed), int(step), float(way)) for name, seed, step, way in rows]
-    except (ValueError, csv.Error) as error:
-        raise ValueError(f"{path} is damaged; delete it to run it again: {error}") from None
+    return run_missing(folder, protocol, jobs, Test, *workers)
 
 
 def _curves(tests: list[Test]) -> dict[str, tuple[list[int], Any]]:

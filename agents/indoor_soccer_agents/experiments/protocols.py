@@ -6,12 +6,13 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from indoor_soccer_agents.experiments.runs import Run, Score, read_scores, write_scores
+from indoor_soccer_agents.experiments.runs import Run, Score
 from indoor_soccer_agents.learners.learner import Learner
 from indoor_soccer_agents.learners.pipe.learner import PIPE
 from indoor_soccer_agents.learners.tdq.learner import TDQ
 from indoor_soccer_env.common.files import atomic_write
 from indoor_soccer_env.common.progress import progress_bar
+from indoor_soccer_env.common.tables import Row, read_rows, write_table
 from indoor_soccer_env.common.workers import run_all
 from indoor_soccer_env.indoor.options import NAME
 
@@ -84,34 +85,49 @@ def run_jobs(
     protocol: Protocol, jobs: Sequence[Job], folder: Path, cores: int | None, scheduler: str | None
 ) -> list[Score]:
     """Carry out the jobs that have no file in ``folder`` yet, and return all the jobs' scores."""
+    calls = {job.path(folder): functools.partial(run_job, protocol, job) for job in jobs}
+    record = {"environment": NAME, **protocol._asdict()}
     # The longest first, so that no core is left with one at the end.
-    ordered = sorted(jobs, key=lambda job: -job.team_size)
-    calls = {job.path(folder): functools.partial(run_job, protocol, job) for job in ordered}
-    run_missing(
-        folder, {"environment": NAME, **protocol._asdict()}, calls, write_scores, cores, scheduler
-    )
-    return [score for job in jobs for score in read_scores(job.path(folder))]
+    order = [job.path(folder) for job in sorted(jobs, key=lambda job: -job.team_size)]
+    return run_missing(folder, record, calls, Score, cores, scheduler, order)
 
 
 def run_missing(
     folder: Path,
     protocol: dict[str, Any],
-    calls: Mapping[Path, Callable[[], Any]],
-    write: Callable[[Path, Any], None],
+    calls: Mapping[Path, Callable[[], list[Row]]],
+    kind: type[Row],
     cores: int | None,
     scheduler: str | None,
-) -> None:
-    """Make the calls whose files do not exist, in a folder that holds no other protocol's."""
+    order: Sequence[Path] = (),
+) -> list[Row]:
+    """Make the calls whose files do not exist, and return the rows of all the files.
+
+    Args:
+        folder: Where the files are. It must hold no runs of another protocol.
+        protocol: What all its runs have in common.
+        calls: For each file, the function that gives its rows.
+        kind: The named tuple of a row.
+        cores: How many local cores to use; all by default.
+        scheduler: The address of a Dask scheduler, whose workers are used instead.
+        order: The files in the order in which to make them, if not that of ``calls``.
+    """
     record, text = folder / "protocol.json", json.dumps(protocol)
     if not record.exists():
+        if stray := next(folder.glob("*-seed*.csv"), None):
+            raise ValueError(f"{stray} was not written by reproduce; choose another folder")
         with atomic_write(record) as file:
             file.write(text.encode())
-    elif record.read_text() != text:
-        raise ValueError(
-            f"{folder} holds runs of {record.read_text()}, not of {text}; choose another folder"
-        )
-    missing = [path for path in calls if not path.exists()]
+    elif (found := record.read_text(errors="replace")) != text:
+        raise ValueError(f"{folder} holds runs of {found:.300}, not {text}; choose another folder")
+    try:
+        rows = {path: read_rows(path, kind) for path in calls if path.exists()}
+    except ValueError as error:
+        raise ValueError(f"{error}; delete the file to run it again") from None
+    missing = [path for path in order or calls if path not in rows]
     with progress_bar(len(missing), "run", True) as done:
         for number, result in run_all([calls[path] for path in missing], cores, scheduler):
-            write(missing[number], result)
+            write_table(missing[number], list(kind.__annotations__), result)
+            rows[missing[number]] = result
             done(1)
+    return [row for path in calls for row in rows[path]]

@@ -1,8 +1,5 @@
 """A training run's test scores, and their CSV files."""
 
-import csv
-import io
-import math
 import time
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -10,7 +7,8 @@ from typing import Any, NamedTuple
 
 import indoor_soccer_env as soccer
 from indoor_soccer_env.common import checks
-from indoor_soccer_env.common.files import StrPath, as_text, atomic_write
+from indoor_soccer_env.common.files import StrPath
+from indoor_soccer_env.common.tables import read_rows, write_table
 
 
 class Score(NamedTuple):
@@ -58,7 +56,13 @@ class Run:
         self._start = time.process_time()
 
     def test(self, policy: Any, ticks: int, **options: Any) -> list[Score]:
-        """Play the test games of a policy that has trained for ``ticks`` match ticks."""
+        """Play the test games, and return the score against each opponent.
+
+        Args:
+            policy: The policy as it is now.
+            ticks: The match ticks for which it has trained.
+            **options: The game's options, such as ``observation``.
+        """
         paused, ticks = time.process_time(), checks.whole("ticks", ticks, 0)
         seconds = round(paused - self._start, 2)
         # play hashes this, so no training game, and no other test, has the same seed.
@@ -68,18 +72,8 @@ class Run:
         for opponent in self.opponents:
             results = soccer.play(policy, opponent, **series | options)
             goals = int(results.home_goals.sum()), int(results.away_goals.sum())
-            scores.append(
-                Score(
-                    self.method,
-                    self.team_size,
-                    self.seed,
-                    ticks,
-                    opponent,
-                    self.games,
-                    *goals,
-                    seconds,
-                )
-            )
+            test = self.method, self.team_size, self.seed, ticks, opponent
+            scores.append(Score(*test, len(results), *goals, seconds))
         self.scores += scores
         self._start += time.process_time() - paused
         return scores
@@ -91,61 +85,17 @@ class Run:
 
 def write_scores(path: StrPath, scores: Iterable[Score]) -> None:
     """Write scores as CSV, with an apostrophe before any name that a spreadsheet would run."""
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(Score._fields)
-    for score in scores:
-        writer.writerow(as_text(v) if isinstance(v, str) else v for v in score)
-    with atomic_write(path) as file:
-        file.write(text.getvalue().encode())
+    write_table(path, Score._fields, scores)
 
 
-def read_scores(path: StrPath) -> list[Score]:
-    """Read a CSV file of scores, or all those in a folder."""
-    if Path(path).is_dir():
-        files = sorted(Path(path).glob("*.csv"))
-        if not files:
-            raise ValueError(f"{path} holds no .csv file")
-        return [score for file in files for score in read_scores(file)]
-    try:
-        reader = csv.reader(io.StringIO(Path(path).read_text("utf-8-sig")))
-        rows = [
-            (reader.line_num, [cell.strip() for cell in row])
-            for row in reader
-            if "".join(row).strip()
-        ]
-    except (UnicodeDecodeError, csv.Error) as error:
-        raise ValueError(f"{path} is not a CSV file in UTF-8: {error}") from None
-    header = [name.lower() for name in rows[0][1]] if rows else []
-    if any(header.count(name) != 1 for name in Score._fields):
-        raise ValueError(
-            f"{path} must start with a line that has each of {','.join(Score._fields)} once, "
-            f"separated by commas; it starts with {','.join(header)[:120]!r}"
-        )
-    if len(rows) == 1:
-        raise ValueError(f"{path} has no scores below its first line")
-    return [_score(header, row, f"{path}, line {line}") for line, row in rows[1:]]
-
-
-def _score(header: list[str], row: list[str], place: str) -> Score:
-    if len(row) < len(header) or any(row[len(header) :]):
-        raise ValueError(f"{place}: {len(row)} cells under {len(header)} columns")
-    cells = dict(zip(header, row, strict=False))
-    values: list[Any] = []
-    for name, kind in Score.__annotations__.items():
-        cell = cells[name]
-        try:
-            value = cell.removeprefix("'") if kind is str else float(cell)
-        except ValueError:
-            value = math.nan
-        if isinstance(value, float):
-            fits = (name == "games") <= value < math.inf and (kind is float or value.is_integer())
-        else:
-            fits = bool(value)
-        if not fits:
-            wanted = {str: "a name", int: "a whole number", float: "a number"}[kind]
-            raise ValueError(f"{place}: {name} must be {wanted}, got {cell!r}")
-        values.append(
-            value.lower() if name == "opponent" and isinstance(value, str) else kind(value)
-        )
-    return Score(*values)
+def read_scores(path: StrPath, decimal: str | None = None) -> list[Score]:
+    """Read a CSV file of scores, or all those in a folder, with any given decimal mark."""
+    files = [Path(path)]
+    if files[0].is_dir():
+        files = sorted(file for file in files[0].iterdir() if file.suffix.lower() == ".csv")
+    scores = [score for file in files for score in read_rows(file, Score, decimal)]
+    if not scores:
+        raise ValueError(f"{path} holds no .csv file")
+    if empty := [score for score in scores if not score.games]:
+        raise ValueError(f"{path}: games must be at least 1, got {empty[0]}")
+    return [score._replace(opponent=score.opponent.lower()) for score in scores]

@@ -110,9 +110,9 @@ def test_a_file_saved_by_a_spreadsheet_reads_like_a_clean_one(saved, tmp_path):
         (b"a;b;passes\n1;2;1,234\n0;0;987", "line 2 has '1,234' under passes, which may be"),
         (b"a;b;x\n1;2;0,5\n0;0;0.25", "line 3 has '0.25' under x, but the decimal mark is ','"),
         (b"a,b\n1,2\n1,2\n1,two", "line 4 has 'two' under b"),
-        (b"a,b\n1,2\n1,2,5", "Expected 2 fields in line 3"),
+        (b"a,b\n1,2\n1,2,5", "line 3 has 3 cells under 2 columns"),
         (b"a,b,A\n1,2,3", "two columns are named 'a'"),
-        (b"x,y\n1,2", "no line has the score columns a and b"),
+        (b"x,y\n1,2", "no line has the columns a, b"),
         (b"a,b\n1,2\n1,2\n-1,2", "a must hold numbers of goals, got -1"),
         ("a,b\n1,2".encode("utf-16"), "not UTF-8"),
     ],
@@ -147,3 +147,46 @@ def test_a_row_of_totals_is_not_taken_for_a_match(tmp_path):
 
     with pytest.raises(ValueError, match="line 11 is the total"):
         read_matches(path)
+
+
+@pytest.mark.parametrize("others", [0, 1, 5])
+def test_a_match_of_a_rare_pairing_is_judged_among_all(others):
+    frame = league().assign(home="a")
+    frame.loc[7 : 7 + others, "home"] = "b"
+    frame.loc[7, "home_goals"] = 30
+
+    assert find_outliers(frame).index[0] == 7
+
+
+@pytest.mark.parametrize("crowd", ["95 000", "95\xa0000", "95\u202f000", "95'000", "95.000,0"])
+def test_thousands_are_numbers_and_dates_are_text(crowd, tmp_path):
+    text = f"date;home_goals;away_goals;crowd\n01.03.2024;1;0;{crowd}\n02.03.2024;0;0;800\n"
+    (tmp_path / "m.csv").write_text(text, "utf-8")
+
+    matches = read_matches(tmp_path / "m.csv")
+
+    assert matches["crowd"].tolist() == [95000, 800]
+    assert matches["date"].tolist() == ["01.03.2024", "02.03.2024"]
+
+
+def test_no_exported_cell_or_heading_is_a_formula(tmp_path):
+    frame = league(5).assign(team="'=1+1", note=["@a", "+b", "-c", None, "d"], day="2024-03-01")
+    frame.rename(columns={"fouls": "=2+2"}).to_csv(tmp_path / "m.csv", index=False)
+
+    command("outliers", tmp_path / "m.csv", "--by", "team", "--csv", tmp_path / "out.csv")
+
+    out = pd.read_csv(tmp_path / "out.csv", keep_default_na=False).sort_values("row")
+    assert out["note"].tolist() == ["'@a", "'+b", "'-c", "", "d"]
+    assert (out["team"][0], out["day"][0]) == ("'=1+1", "2024-03-01")
+    assert out["'=2+2"].tolist() == frame["fouls"].tolist()
+
+
+def test_a_file_beyond_the_limits_is_refused(tmp_path, monkeypatch):
+    with (tmp_path / "large.csv").open("wb") as file:
+        file.truncate(2**27 + 1)
+    (tmp_path / "wide.csv").write_text("home_goals,away_goals" + "," * 98 + "\n1" * 11)
+    monkeypatch.setattr("indoor_soccer_env.common.tables.MAX_CELLS", 1000)
+
+    for name, message in [("large.csv", "to 134,217,728"), ("wide.csv", "limit of 1,000")]:
+        with pytest.raises(ValueError, match=message):
+            read_matches(tmp_path / name)

@@ -2,11 +2,13 @@
 
 import json
 import math
+import shlex
 import shutil
 import sqlite3
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -14,7 +16,8 @@ import pytest
 from support import DATA, ROOT, Visiting, command
 
 import indoor_soccer_env as soccer
-from indoor_soccer_agents import Network, load
+from indoor_soccer_agents import Network, load, tournaments
+from indoor_soccer_agents.loading import ZOO
 from indoor_soccer_agents.tournaments import read_grid
 from indoor_soccer_env.evaluation import Entrant, Store, read_matches, save_csv, tournament
 from indoor_soccer_env.evaluation.ratings import cross_table, ratings
@@ -127,7 +130,7 @@ def test_cores_and_dask_give_the_same_matches_even_if_a_worker_is_killed(folder)
     assert not (folder / "die").exists()
 
     cluster = LocalCluster(
-        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
     )
     with cluster:
         (folder / "die").touch()
@@ -244,3 +247,39 @@ def test_names_stay_text_in_a_spreadsheet(tmp_path):
 
     assert set(pd.read_csv(tmp_path / "m.csv")["home"]) == {"'=1+1", "'007", "''a", 'ö,"b"', "bro"}
     assert read_matches(tmp_path / "m.csv")["away"].equals(held.matches["away"])
+
+
+def test_a_store_of_format_1_takes_new_games(tmp_path):
+    path = shutil.copy(DATA / "format-1" / "results.db", tmp_path)
+
+    tournament(["idle"], store=path, **SHORT)
+
+    assert (stored(path)["replay"] != "").tolist() == [False] * 20 + [True] * 6
+
+
+@pytest.mark.parametrize("entrant", ["champion", "champion@0.1", Path("idle"), "keyboard", "-a"])
+def test_a_replay_command_gives_its_game_on_either_side(entrant, folder):
+    for name in ("idle", "keyboard", "-a"):
+        shutil.copy(ZOO / "champion-1.npz", name)
+    small = SHORT | {"games": 2, "team_size": (3, 1), "max_cycles": 1000}
+
+    held = tournaments.tournament({"mine": entrant, "bro": "chaser"}, **small)
+
+    for match in held.matches.itertuples():
+        words = [word for word in shlex.split(match.replay)[1:] if word != "--watch"]
+        command(*words, "--replay", "r.npz", "--force")
+        goals = soccer.Replay.load("r.npz").goals
+        times = [" ".join(str(tick) for tick, by in goals if by == side) for side in (0, 1)]
+        assert times == [match.home_goal_times, match.away_goal_times] != ["", ""]
+
+
+def test_no_command_is_given_that_would_play_another_game(folder):
+    for entrants in [{"chaser": soccer.Graded("chaser", 0.5)}, ["own_bots:Lazy"]]:
+        assert set(tournaments.tournament(entrants, **SHORT).matches["replay"]) == {""}
+    assert tournament({"a": "idle"}, **SHORT).matches["replay"][0].split()[2:4] == ["idle", "bro"]
+
+    shutil.copy(ZOO / "ppo-1.npz", "mine.npz")
+    tournaments.tournament(["mine.npz"], store="r.db", **SHORT)
+    assert stored("r.db")["replay"].str.contains("mine.npz").all()
+    shutil.copy(ZOO / "champion-1.npz", "mine.npz")
+    assert set(stored("r.db")["replay"]) == {""}
