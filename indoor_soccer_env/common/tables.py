@@ -116,6 +116,7 @@ def _split(file: TextIO, required: set[str]) -> tuple[str, list[int], dict[str, 
     for (above, line), separator in itertools.product(enumerate(start), ",;\t"):  # noqa: B007
         header = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
         names = [name.strip().removeprefix("'").lower() for name in header]
+        names = [joined if (joined := "_".join(n.split())) in required else n for n in names]
         if required <= set(names):
             break
     else:

@@ -115,7 +115,7 @@ class Store:
             with self._db:  # The read lock keeps other runs from growing the file meanwhile.
                 self._db.execute("BEGIN")
                 if (fault := self._one("PRAGMA integrity_check(1)")) != "ok":
-                    raise sqlite3.DatabaseError(fault)
+                    raise sqlite3.DatabaseError(fault.splitlines()[-1])
                 # SQLite reads the missing end of a page as zeros.
                 size = self._one("PRAGMA page_count") * self._one("PRAGMA page_size")
                 is_whole = self.path is None or Path(self.path).stat().st_size >= size

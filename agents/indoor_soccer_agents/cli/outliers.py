@@ -36,6 +36,7 @@ def outliers(
     """List the matches whose result or course is furthest from the usual.
 
     FILE is the store of tournament and compare, or a CSV file with a row for each match.
+    If its score columns have other names, give them with --home-goals and --away-goals.
     """
     common.refuse_existing(force, csv, keep=file)
     from indoor_soccer_env import evaluation

@@ -95,6 +95,7 @@ def test_rows_with_empty_cells_or_only_a_score_are_kept(rows):
         lambda clean: clean.replace("\n", "\n,,,\n\n"),
         lambda clean: "Season 2026, all matches\n\n" + clean.upper(),
         lambda clean: clean.replace(",", "\t").replace("\n", "\t\n"),
+        lambda clean: clean.replace("_goals", " Goals"),
         lambda clean: "sep=;\n" + clean.replace(",", " ; "),
     ],
 )
