@@ -1,28 +1,28 @@
-"""The inputs that the full observations add: everything on the field, in the observer's frame."""
+"""The other players in the full observations: nearest first, in the observer's frame.
+
+Each lane is one observer. Nothing is sorted: comparing distances pair by pair gives each player's
+rank, and so its place in each observer's row of inputs.
+"""
 
 import numpy as np
 
-from indoor_soccer_env.indoor.inputs import INPUT_NAMES
+from indoor_soccer_env.indoor.inputs import FULL_PADDED, INPUT_NAMES
 from indoor_soccer_env.indoor.rules import MAX_TEAM_SIZE
-from indoor_soccer_env.indoor.state import HEADING_X, HEADING_Y, Work, X, Y
-from indoor_soccer_env.jit import Array, Record, kernel
-from indoor_soccer_env.kernels.lanes import (
-    LANES,
-    Lanes,
-    bits,
-    count_bits,
-    load,
-    maximum,
-    minimum,
-    splat,
-    store,
-)
+from indoor_soccer_env.indoor.state import HEADING_X, SHEET_WIDTH, Work, World, X
+from indoor_soccer_env.jit import Array, as_int, kernel, routine
+from indoor_soccer_env.kernels import lanes
+from indoor_soccer_env.kernels.lanes import LANES, Lanes, load, scatter, splat, store, where
 
 Pair = tuple[Lanes, Lanes]
-LANDMARKS = len(INPUT_NAMES)
-"""The row of the ball's position, after which come the two goals', and then the other players."""
-_OTHERS = LANDMARKS + 6
-_SQUARED = 4
+Matches = tuple[int, Lanes]
+"""The first match that eight players belong to, and how many after it each player's is."""
+LANDMARKS, OTHERS = len(INPUT_NAMES), len(INPUT_NAMES) + 6
+"""Where the positions of the ball and the two goals start among the inputs, and the players'."""
+NUMBER = 4
+"""The row of ``Work.spots`` after the four of the player's pose."""
+COUNTING = np.arange(SHEET_WIDTH, dtype=np.float32).reshape(1, -1)
+_DX, _DY, _SQUARED, _PLACE = range(0, 4 * LANES, LANES)
+"""The columns of ``Work.gaps``."""
 
 
 @kernel
@@ -32,49 +32,87 @@ def relative(dx: Lanes, dy: Lanes, heading: Pair) -> Pair:
 
 
 @kernel
-def see_others(
-    setup: Record, players: Array, observer: int, work: Work, column: int, padded: bool
-) -> None:
-    """Write the teammates and then the opponents of one player, nearest first."""
-    seen, inputs = work.others, work.sheet.inputs
-    heading = splat(players[HEADING_X, observer]), splat(players[HEADING_Y, observer])
-    for lane in range(0, players.shape[1], LANES):
-        dx = load(players, X, lane) - players[X, observer]
-        dy = load(players, Y, lane) - players[Y, observer]
-        ahead, left = relative(dx, dy, heading)
-        store(seen, X, lane, ahead)
-        store(seen, Y, lane, left)
-        ahead, left = relative(
-            load(players, HEADING_X, lane), load(players, HEADING_Y, lane), heading
-        )
-        store(seen, HEADING_X, lane, maximum(minimum(ahead, 1.0), -1.0))
-        store(seen, HEADING_Y, lane, maximum(minimum(left, 1.0), -1.0))
-        store(seen, _SQUARED, lane, dx * dx + dy * dy)
-
-    top, width = _OTHERS, 5 if padded else 4
-    for opponents in range(2):
-        at_home = (observer < setup.home) != opponents
-        first, last = (0, setup.home) if at_home else (setup.home, setup.total)
-        team = ((1 << last) - (1 << first)) & ~(1 << observer)
-        for other in range(first, last):
-            if other == observer:
-                continue
-            # A player's rank is how many of its team are nearer, or as near with a lower number.
-            nearer, level, own = 0, 0, seen[_SQUARED, np.uintp(other)]
-            for lane in range(first, last, LANES):
-                nearer |= bits(load(seen, _SQUARED, lane) < own) << lane
-                level |= bits(load(seen, _SQUARED, lane) == own) << lane
-            row = top + width * count_bits(team & (nearer | level & ((1 << other) - 1)))
-            for entry in range(4):
-                inputs[np.uintp(row + entry), np.uintp(column)] = seen[entry, np.uintp(other)]
-            if padded:
-                inputs[np.uintp(row + 4), np.uintp(column)] = 1.0
-        top += width * (MAX_TEAM_SIZE - 1 if padded else count_bits(team))
+def pair_at(matrix: Array, row: int, column: int) -> Pair:
+    """Read an x from one row, and a y from the next."""
+    return load(matrix, row, column), load(matrix, row + 1, column)
 
 
 @kernel
-def clear_others(inputs: Array, count: int) -> None:
-    """Mark every place of the padded observation as absent."""
-    for row in range(_OTHERS, _OTHERS + 5 * (2 * MAX_TEAM_SIZE - 1)):
-        for column in range(0, count, LANES):
-            store(inputs, row, column, splat(0.0))
+def matches_at(column: int, size: int) -> Matches:
+    """Return the matches of eight columns of the sheet, where each match has ``size`` columns."""
+    places = (load(COUNTING, 0, column) + 0.5) * (1 / size)  # The half outweighs any rounding.
+    first = int(lanes.first_lane(places))
+    return first, places - first
+
+
+@kernel
+def for_players(table: Array, row: int, matches: Matches) -> Pair:
+    """Give eight players their entries in two rows of a table that has a column for each match."""
+    upper, lower = pair_at(table, row, matches[0])
+    return lanes.permute(upper, matches[1]), lanes.permute(lower, matches[1])
+
+
+@kernel
+def rows_at(work: Work, column: int) -> tuple[int, ...]:
+    """Return the rows that eight columns of the sheet go to, as a tuple that stays in registers."""
+    rows = work.rows[np.uintp(column) :]
+    return rows[0], rows[1], rows[2], rows[3], rows[4], rows[5], rows[6], rows[7]
+
+
+@kernel
+def _rank(gaps: Array, first: int, last: int, start: Lanes, step: Lanes) -> None:
+    """Give a team places, ``step`` apart from ``start`` on. A tie goes to the lower number."""
+    for other in range(first, last):
+        # It begins behind all higher numbers, and moves up as each of them turns out further.
+        own, place = load(gaps, other, _SQUARED), start + step * (last - 1 - other)
+        for rival in range(first, other):
+            behind = where(load(gaps, rival, _SQUARED) <= own, step, 0.0)
+            place = place + behind
+            store(gaps, rival, _PLACE, load(gaps, rival, _PLACE) - behind)
+        store(gaps, other, _PLACE, place)
+
+
+@kernel
+def _clipped(cosine: Lanes) -> Lanes:
+    return lanes.maximum(lanes.minimum(cosine, 1.0), -1.0)
+
+
+@routine
+def see_others(world: World, work: Work, count: int, size: int, coding: int, out: Array) -> None:
+    """Write the teammates and opponents of those in ``work.spots``, in ``work.rows`` of ``out``.
+
+    What is not wanted lands on the five inputs before ``OTHERS``, so write those afterwards.
+    """
+    home, total, padded = world.setup[0].home, world.setup[0].total, coding == FULL_PADDED
+    poses, gaps, width = work.poses, work.gaps, 5 if padded else 4
+    for other in range(total):
+        for i in range(count):
+            for row in range(4):
+                poses[np.uintp(4 * other + row), i] = world.players[work.group[i], row, other]
+    for column in range(0, count * size, LANES):
+        matches, number = matches_at(column, size), load(work.spots, NUMBER, column)
+        (x, y), heading = pair_at(work.spots, X, column), pair_at(work.spots, HEADING_X, column)
+        for other in range(total):
+            other_x, other_y = for_players(poses, 4 * other + X, matches)
+            dx, dy = other_x - x, other_y - y
+            store(gaps, other, _DX, dx)
+            store(gaps, other, _DY, dy)
+            store(gaps, other, _SQUARED, where(number == other, -1.0, dx * dx + dy * dy))
+        step = where(load(COUNTING, 0, column) < count * size, width, 0.0)  # 0 in spare lanes
+        for first, last in ((as_int(0), home), (home, total)):
+            # An observer ranks first in its own team, which therefore starts one place early.
+            skipped = MAX_TEAM_SIZE if padded else total - (last - first)
+            start = where((number >= first) & (number < last), 0.0, step * skipped)
+            _rank(gaps, first, last, start + (OTHERS - width), step)
+        rows = rows_at(work, column)
+        for lane in range(LANES * padded):
+            for place in range(OTHERS, out.shape[1], LANES):
+                store(out, work.rows[column + lane], min(place, out.shape[1] - LANES), splat(0.0))
+        for other in range(total):
+            ahead, left = relative(load(gaps, other, _DX), load(gaps, other, _DY), heading)
+            facing_x, facing_y = for_players(poses, 4 * other + HEADING_X, matches)
+            cosine, sine = relative(facing_x, facing_y, heading)
+            cosine, sine, places = _clipped(cosine), _clipped(sine), load(gaps, other, _PLACE)
+            scatter(out, rows, places, (ahead, left, cosine, sine))
+            if padded:
+                scatter(out, rows, places + 1.0, (left, cosine, sine, splat(1.0)))

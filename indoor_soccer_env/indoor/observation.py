@@ -2,24 +2,11 @@
 
 import numpy as np
 
-from indoor_soccer_env.indoor.full_view import LANDMARKS, Pair, clear_others, relative, see_others
-from indoor_soccer_env.indoor.inputs import (
-    ANGLE_SHARPNESS,
-    DISTANCE_SCALE,
-    FULL,
-    FULL_PADDED,
-    POLAR,
-)
-from indoor_soccer_env.indoor.state import (
-    HEADING_X,
-    HEADING_Y,
-    MAX_WIDTH,
-    NOBODY,
-    Work,
-    World,
-    X,
-    Y,
-)
+from indoor_soccer_env.indoor import full_view as view
+from indoor_soccer_env.indoor.full_view import NUMBER, OTHERS, Pair, for_players, pair_at, relative
+from indoor_soccer_env.indoor.inputs import ANGLE_SHARPNESS, DISTANCE_SCALE, FULL, POLAR
+from indoor_soccer_env.indoor.rules import MAX_TEAM_SIZE
+from indoor_soccer_env.indoor.state import HEADING_X, HEADING_Y, NOBODY, Work, World, X, Y
 from indoor_soccer_env.jit import Array, kernel
 from indoor_soccer_env.kernels.elementary import atan2, exp
 from indoor_soccer_env.kernels.lanes import (
@@ -33,11 +20,8 @@ from indoor_soccer_env.kernels.lanes import (
     where,
 )
 
-# The rows of Work.spots, after the four of the player itself.
-BALL_X, BALL_Y, HOLDER, NUMBER = range(4, 8)
-GOALS = 4
-"""In Work.balls, after the ball's pose: its distance and angle to the east goal, then the west."""
-_NUMBERS = np.arange(MAX_WIDTH + LANES, dtype=np.float32).reshape(1, -1)
+GOALS, HOLDER, SPEED = 4, 8, 9
+"""Rows of Work.balls. GOALS has the ball's distance and angle to the east goal, then the west."""
 
 
 @kernel
@@ -46,65 +30,67 @@ def sense(world: World, work: Work, count: int, first: int, last: int, coding: i
 
     The matches are the first ``count`` of ``work.group``.
     """
-    setup, size, raw = world.setup[0], last - first, coding == POLAR
+    _sense_ball(world, work, count, first, last, coding)
+    if coding < FULL:
+        return
+    columns, total = count * (last - first), world.setup[0].total
+    for column in range(columns + LANES):
+        work.rows[column] = column
+    view.see_others(world, work, count, last - first, coding, work.others)
+    end = OTHERS + (4 * (total - 1) if coding == FULL else 5 * (2 * MAX_TEAM_SIZE - 1))
+    for column in range(0, columns, LANES):
+        for top in range(OTHERS, end, LANES):
+            tile = load_columns(work.others, column, top)
+            for row in range(LANES):
+                if top + row < end:
+                    store(work.sheet.inputs, top + row, column, tile[row])
+
+
+@kernel
+def _sense_ball(world: World, work: Work, count: int, first: int, last: int, coding: int) -> None:
+    """Put the inputs about the ball and the goals on the sheet: all those before ``OTHERS``."""
+    home, aim = splat(world.setup[0].home), splat(world.setup[0].aim_x)
     spots, balls, inputs = work.spots, work.balls, work.sheet.inputs
+    size, raw = last - first, coding == POLAR
     for i in range(count):
         match = world.matches[work.group[i]]
         balls[X, i], balls[Y, i] = match.ball_x, match.ball_y
         balls[HEADING_X, i], balls[HEADING_Y, i] = match.ball_dx, match.ball_dy
+        balls[HOLDER, i], balls[SPEED, i] = match.holder, match.ball_speed
     for column in range(0, count, LANES):
-        locate_goals(balls, balls, GOALS, column, splat(setup.aim_x), work.ahead)
+        locate_goals(balls, balls, GOALS, column, aim, work.ahead)
     finish_polar(balls, GOALS, GOALS + 4, count, work.ahead, raw)
 
-    for i in range(count):
-        match, players = world.matches[work.group[i]], world.players[work.group[i]]
-        # Each player gets a column. The next match overwrites the lanes beyond this one's.
-        for player in range(first, last, LANES):
-            column = i * size + player - first
+    # Each player gets a column. A match's last lanes spill into the next's, so they go first.
+    for offset in range((size - 1) // LANES * LANES, -1, -LANES):
+        for i in range(count):
+            players, column = world.players[work.group[i]], i * size + offset
             for row in range(4):
-                store(spots, row, column, load(players, row, player))
-            store(spots, BALL_X, column, splat(match.ball_x))
-            store(spots, BALL_Y, column, splat(match.ball_y))
-            store(spots, HOLDER, column, splat(match.holder))
-            store(spots, NUMBER, column, load(_NUMBERS, 0, player))
-            at_home = load(_NUMBERS, 0, player) < setup.home
-            for row in range(4):
-                home_view, away_view = balls[GOALS + row, i], balls[GOALS + (row ^ 2), i]
-                store(inputs, 9 + row, column, where(at_home, home_view, away_view))
-            store(inputs, 13, column, splat(match.ball_speed))
+                store(spots, row, column, load(players, row, first + offset))
+            store(spots, NUMBER, column, load(view.COUNTING, 0, first + offset))
 
     for column in range(0, count * size, LANES):
-        number, holder = load(spots, NUMBER, column), load(spots, HOLDER, column)
-        side = where(number < setup.home, 1.0, -1.0)
-        ours = side * where(holder == NOBODY, 0.0, where(holder < setup.home, 1.0, -1.0))
+        matches, number = view.matches_at(column, size), load(spots, NUMBER, column)
+        holder, speed = for_players(balls, HOLDER, matches)
+        east, west = for_players(balls, GOALS, matches), for_players(balls, GOALS + 2, matches)
+        side = where(number < home, 1.0, -1.0)
+        ours = side * where(holder == NOBODY, 0.0, where(holder < home, 1.0, -1.0))
         false = 0.0 if raw else -1.0
         store(inputs, 0, column, where(holder == number, 1.0, false))
         store(inputs, 1, column, where(holder == number, false, where(ours > 0.0, 1.0, false)))
         store(inputs, 2, column, where(ours < 0.0, 1.0, false))
-        locate_goals(spots, inputs, 3, column, side * setup.aim_x, work.ahead)
-        ball = load(spots, BALL_X, column), load(spots, BALL_Y, column)
-        locate(spots, inputs, 7, column, ball, work.ahead)
-    if coding >= FULL:
-        add_full_view(world, work, count, first, last, coding == FULL_PADDED)
+        locate_goals(spots, inputs, 3, column, side * aim, work.ahead)
+        locate(spots, inputs, 7, column, for_players(balls, X, matches), work.ahead)
+        for part in range(2):
+            store(inputs, 9 + part, column, where(number < home, east[part], west[part]))
+            store(inputs, 11 + part, column, where(number < home, west[part], east[part]))
+        store(inputs, 13, column, speed)
+        if coding >= FULL:  # The located rows still hold the signed positions.
+            for thing, row in enumerate((7, 3, 5)):  # The ball, the goal and the own goal
+                place = view.LANDMARKS + 2 * thing
+                store(inputs, place, column, load(work.ahead, row, column))
+                store(inputs, place + 1, column, load(inputs, row + 1, column))
     finish_polar(inputs, 3, 9, count * size, work.ahead, raw)
-
-
-@kernel
-def add_full_view(
-    world: World, work: Work, count: int, first: int, last: int, padded: bool
-) -> None:
-    """Add the signed positions, while the located rows still hold their two sides."""
-    inputs, size = work.sheet.inputs, last - first
-    for column in range(0, count * size, LANES):
-        for number, row in enumerate((7, 3, 5)):  # The ball, the goal and the own goal
-            store(inputs, LANDMARKS + 2 * number, column, load(work.ahead, row, column))
-            store(inputs, LANDMARKS + 2 * number + 1, column, load(inputs, row + 1, column))
-    if padded:
-        clear_others(inputs, count * size)
-    for i in range(count):
-        players = world.players[work.group[i]]
-        for player in range(first, last):
-            see_others(world.setup[0], players, player, work, i * size + player - first, padded)
 
 
 @kernel
@@ -118,9 +104,7 @@ def locate_goals(poses: Array, out: Array, row: int, column: int, aim: Lanes, ah
 def locate(poses: Array, out: Array, row: int, column: int, target: Pair, ahead: Array) -> None:
     """Write a target's distance, and the two sides from which ``finish_polar`` gets its angle."""
     dx, dy = target[0] - load(poses, X, column), target[1] - load(poses, Y, column)
-    forward, left = relative(
-        dx, dy, (load(poses, HEADING_X, column), load(poses, HEADING_Y, column))
-    )
+    forward, left = relative(dx, dy, pair_at(poses, HEADING_X, column))
     store(out, row, column, sqrt(dx * dx + dy * dy))
     store(out, row + 1, column, left)
     store(ahead, row, column, forward)
@@ -130,12 +114,12 @@ def locate(poses: Array, out: Array, row: int, column: int, target: Pair, ahead:
 def finish_polar(out: Array, top: int, bottom: int, count: int, ahead: Array, raw: bool) -> None:
     """Turn located rows into distances and angles, raw or scaled."""
     # Short loops keep their constants in registers, and let the CPU overlap several rounds.
-    for column in range(0, count, LANES):
-        for row in range(top, bottom, 2):
+    for row in range(top, bottom, 2):
+        for column in range(0, count, LANES):
             store(out, row + 1, column, atan2(load(out, row + 1, column), load(ahead, row, column)))
     if not raw:
-        for column in range(0, count, LANES):
-            for row in range(top, bottom, 2):
+        for row in range(top, bottom, 2):
+            for column in range(0, count, LANES):
                 distance, angle = load(out, row, column), load(out, row + 1, column)
                 store(out, row, column, 1.0 - distance * (1 / DISTANCE_SCALE))
                 store(out, row + 1, column, exp(-ANGLE_SHARPNESS * angle * angle))
@@ -146,17 +130,20 @@ def observe_group(
     world: World, work: Work, count: int, first: int, last: int, coding: int, observations: Array
 ) -> None:
     """Write the group's inputs into ``observations``, with a row for each player of each match."""
-    sense(world, work, count, first, last, coding)
-    size, width = last - first, observations.shape[1]
-    for i in range(count):
-        for player in range(size):
+    _sense_ball(world, work, count, first, last, coding)
+    size, width = last - first, min(observations.shape[1], OTHERS)
+    for player in range(size):
+        for i in range(count):
             work.rows[np.uintp(i * size + player)] = work.group[i] * size + player
     # Spare columns go to the last player's row, before that player's own does.
     for spare in range(count * size, count * size + LANES):
         work.rows[spare] = work.rows[count * size - 1]
+    if coding >= FULL:
+        view.see_others(world, work, count, size, coding, observations)
     for column in range(0, count * size, LANES):
+        rows = view.rows_at(work, column)
         for row in range(0, width, LANES):
             top = min(row, width - LANES)
             tile = load_columns(work.sheet.inputs, top, column)
             for lane in range(LANES - 1, -1, -1):
-                store(observations, work.rows[np.uintp(column + lane)], top, tile[lane])
+                store(observations, rows[lane], top, tile[lane])

@@ -124,7 +124,9 @@ class Work(NamedTuple):
     spots: Array  # What those players' inputs are computed from
     balls: Array  # Likewise, with a column for each match
     ahead: Array  # How far ahead each target is, until its angle is known
-    others: Array  # One match's players, as one of them sees them
+    poses: Array  # Four rows for each player, and a column for each match
+    gaps: Array  # A row for each player: where it is for eight observers
+    others: Array  # A row of inputs for each column of the sheet
     sheet: Sheet
 
 
@@ -141,7 +143,7 @@ def new_sheet(inputs: int = 0, memory: int = 0, scratch: int = 0) -> Sheet:
 def new_work(total: int, sheet: Sheet) -> Work:
     """Allocate scratch space for as many matches at a time as fit on the sheet."""
     block = SHEET_PLAYERS // (LANES * total) * LANES
-    matrices = aligned_zeros(4, 8, SHEET_WIDTH)
+    matrices = aligned_zeros(3, 10, SHEET_WIDTH)
     return Work(
         np.zeros(1, TURNS),
         np.zeros(block, np.uint32),
@@ -149,7 +151,9 @@ def new_work(total: int, sheet: Sheet) -> Work:
         matrices[0],
         matrices[1],
         matrices[2],
-        matrices[3],
+        aligned_zeros(4 * total, block + LANES),
+        aligned_zeros(total, 4 * LANES),
+        aligned_zeros(SHEET_WIDTH, len(sheet.inputs) + LANES),
         sheet,
     )
 

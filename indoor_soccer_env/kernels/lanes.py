@@ -17,6 +17,7 @@ from typing import Any, Protocol, Self, TypeAlias, cast
 import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
+from numba.core.registry import cpu_target
 from numba.extending import lower_builtin, models, register_model, type_callable
 
 from indoor_soccer_env.jit import Array, Function
@@ -91,7 +92,9 @@ def _lanes(values: Any) -> Lanes:
 
 
 def _shuffle(builder: Any, first: Any, second: Any, picks: list[int]) -> Any:
-    return builder.shuffle_vector(first, second, ir.Constant(_INTEGERS, picks))
+    return builder.shuffle_vector(
+        first, second, ir.Constant(ir.VectorType(cgutils.int32_t, len(picks)), picks)
+    )
 
 
 def _as_vector(context: Any, builder: Any, kind: Any, value: Any) -> Any:
@@ -212,15 +215,6 @@ type_callable(lowest_bit)(lambda _: lambda packed: types.int64)
 lower_builtin(lowest_bit, types.int64)(lambda _, b, __, values: b.cttz(values[0], cgutils.true_bit))
 
 
-def count_bits(packed: int) -> int:
-    """Return how many bits of a non-negative int64 are set."""
-    return int(packed).bit_count()
-
-
-type_callable(count_bits)(lambda _: lambda packed: types.int64)
-lower_builtin(count_bits, types.int64)(lambda _, b, __, values: b.ctpop(values[0]))
-
-
 def _emit_power_of_two(builder: Any, exponent: Any) -> Any:
     biased = builder.add(builder.fptosi(exponent, _INTEGERS), ir.Constant(_INTEGERS, 127))
     return builder.bitcast(builder.shl(biased, ir.Constant(_INTEGERS, 23)), _FLOATS)
@@ -256,6 +250,25 @@ def wrap(angle: Lanes) -> Lanes:
     return _lanes((turns - np.rint(turns)) * (2 * np.pi))
 
 
+def _emit_permute(builder: Any, lanes: Any, picks: Any) -> Any:
+    result, picks = lanes, builder.fptosi(picks, _INTEGERS)
+    if "+avx2" in cpu_target.target_context.codegen().magic_tuple()[2]:
+        # Inside a loop, LLVM does not find this instruction by itself.
+        prototype = ir.FunctionType(_FLOATS, [_FLOATS, _INTEGERS])
+        native = cgutils.get_or_insert_function(builder.module, prototype, "llvm.x86.avx2.permps")
+        return builder.call(native, [lanes, picks])
+    for lane in map(cgutils.int32_t, range(LANES)):
+        picked = builder.extract_element(lanes, builder.extract_element(picks, lane))
+        result = builder.insert_element(result, picked, lane)
+    return result
+
+
+@_native(_LANES, _emit_permute, _TWO[0])
+def permute(lanes: Lanes, picks: Lanes) -> Lanes:
+    """Give each lane the value of the lane that it picks, from 0 to under 8 and rounded down."""
+    return _lanes(np.asarray(lanes)[np.asarray(picks).astype(int)])
+
+
 def load(array: Array, row: int, column: int) -> Lanes:
     """Read eight neighbours from a C-ordered float32 matrix, running on into the next row."""
     start = row * array.shape[1] + column
@@ -270,6 +283,15 @@ def store(array: Array, row: int, column: int, lanes: Lanes) -> None:
 def load_columns(array: Array, row: int, column: int) -> tuple[Lanes, ...]:
     """Read an 8 × 8 tile of a C-ordered float32 matrix, column by column."""
     return tuple(array[row : row + LANES, column : column + LANES].T.copy())
+
+
+def scatter(array: Array, rows: tuple[int, ...], columns: Lanes, four: tuple[Lanes, ...]) -> None:
+    """Write each lane's four values side by side in a matrix, at that lane's row and column.
+
+    Where lanes overlap, either may win. Compiled, it never checks bounds.
+    """
+    for row, column, values in zip(rows, np.asarray(columns), np.array(four).T, strict=True):
+        array[row, int(column) : int(column) + 4] = values
 
 
 def _is_matrix(array: Any) -> bool:
@@ -298,6 +320,9 @@ type_callable(load_columns)(
 )
 type_callable(store)(
     lambda _: lambda array, row, column, lanes: types.void if _is_matrix(array) else None
+)
+type_callable(scatter)(
+    lambda _: lambda array, rows, columns, four: types.void if _is_matrix(array) else None
 )
 
 
@@ -329,3 +354,20 @@ def _emit_load_columns(context: Any, builder: Any, signature: Any, values: Any) 
             tile[i] = _shuffle(builder, *pair, upper)
             tile[i + size] = _shuffle(builder, *pair, [pick + size for pick in upper])
     return context.make_tuple(builder, signature.return_type, tile)
+
+
+@lower_builtin(scatter, types.Array, types.UniTuple, _Vector, types.UniTuple)  # type: ignore[untyped-decorator]
+def _emit_scatter(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    kind, columns = signature.args[0], builder.fptosi(values[2], _INTEGERS)
+    array = context.make_array(kind)(context, builder, values[0])
+    rows, (a, b, c, d) = (cgutils.unpack_tuple(builder, values[i]) for i in (1, 3))
+    for lane, row in enumerate(rows):
+        # Both halves of a vector are shuffled alike, so LLVM shares that among the lanes.
+        picks = [lane % 4 // 2 * 2 + i for i in (0, 8, 1, 9, 4, 12, 5, 13)]
+        pairs = _shuffle(builder, a, b, picks), _shuffle(builder, c, d, picks)
+        both = _shuffle(builder, *pairs, [lane % 2 * 2 + i for i in (0, 1, 8, 9, 4, 5, 12, 13)])
+        quad = _shuffle(builder, both, both, [lane // 4 * 4 + i for i in range(4)])
+        column = builder.zext(builder.extract_element(columns, cgutils.int32_t(lane)), row.type)
+        item = cgutils.get_item_pointer(context, builder, kind, array, [row, column])
+        builder.store(quad, builder.bitcast(item, quad.type.as_pointer()), align=4)
+    return context.get_dummy_value()
