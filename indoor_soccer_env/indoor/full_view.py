@@ -18,11 +18,13 @@ Matches = tuple[int, Lanes]
 """The first match that eight players belong to, and how many after it each player's is."""
 LANDMARKS, OTHERS = len(INPUT_NAMES), len(INPUT_NAMES) + 6
 """Where the positions of the ball and the two goals start among the inputs, and the players'."""
-NUMBER = 4
-"""The row of ``Work.spots`` after the four of the player's pose."""
+NUMBER, _DX, _DY, _SQUARED, _PLACE = range(4, 9)
+"""The rows of ``Work.spots`` after the player's pose. The last four have eight columns for each
+player, which say where it is for the eight observers at hand."""
+GOALS, HOLDER, SPEED, _POSES = 4, 8, 9, 10
+"""The rows of ``Work.balls`` after the ball's pose. ``GOALS`` has its distance and angle to the
+east goal, then the west, and from ``_POSES`` on each player has four."""
 COUNTING = np.arange(SHEET_WIDTH, dtype=np.float32).reshape(1, -1)
-_DX, _DY, _SQUARED, _PLACE = range(0, 4 * LANES, LANES)
-"""The columns of ``Work.gaps``."""
 
 
 @kernel
@@ -60,16 +62,16 @@ def rows_at(work: Work, column: int) -> tuple[int, ...]:
 
 
 @kernel
-def _rank(gaps: Array, first: int, last: int, start: Lanes, step: Lanes) -> None:
+def _rank(spots: Array, first: int, last: int, start: Lanes, step: Lanes) -> None:
     """Give a team places, ``step`` apart from ``start`` on. A tie goes to the lower number."""
     for other in range(first, last):
         # It begins behind all higher numbers, and moves up as each of them turns out further.
-        own, place = load(gaps, other, _SQUARED), start + step * (last - 1 - other)
+        own, place = load(spots, _SQUARED, LANES * other), start + step * (last - 1 - other)
         for rival in range(first, other):
-            behind = where(load(gaps, rival, _SQUARED) <= own, step, 0.0)
+            behind = where(load(spots, _SQUARED, LANES * rival) <= own, step, 0.0)
             place = place + behind
-            store(gaps, rival, _PLACE, load(gaps, rival, _PLACE) - behind)
-        store(gaps, other, _PLACE, place)
+            store(spots, _PLACE, LANES * rival, load(spots, _PLACE, LANES * rival) - behind)
+        store(spots, _PLACE, LANES * other, place)
 
 
 @kernel
@@ -84,35 +86,42 @@ def see_others(world: World, work: Work, count: int, size: int, coding: int, out
     What is not wanted lands on the five inputs before ``OTHERS``, so write those afterwards.
     """
     home, total, padded = world.setup[0].home, world.setup[0].total, coding == FULL_PADDED
-    poses, gaps, width = work.poses, work.gaps, 5 if padded else 4
+    balls, spots, width = work.balls, work.spots, 5 if padded else 4
     for other in range(total):
         for i in range(count):
             for row in range(4):
-                poses[np.uintp(4 * other + row), i] = world.players[work.group[i], row, other]
+                pose = world.players[work.group[i], row, other]
+                balls[np.uintp(_POSES + 4 * other + row), i] = pose
     for column in range(0, count * size, LANES):
-        matches, number = matches_at(column, size), load(work.spots, NUMBER, column)
-        (x, y), heading = pair_at(work.spots, X, column), pair_at(work.spots, HEADING_X, column)
+        matches, number = matches_at(column, size), load(spots, NUMBER, column)
+        (x, y), heading = pair_at(spots, X, column), pair_at(spots, HEADING_X, column)
         for other in range(total):
-            other_x, other_y = for_players(poses, 4 * other + X, matches)
+            other_x, other_y = for_players(balls, _POSES + 4 * other + X, matches)
             dx, dy = other_x - x, other_y - y
-            store(gaps, other, _DX, dx)
-            store(gaps, other, _DY, dy)
-            store(gaps, other, _SQUARED, where(number == other, -1.0, dx * dx + dy * dy))
+            store(spots, _DX, LANES * other, dx)
+            store(spots, _DY, LANES * other, dy)
+            store(spots, _SQUARED, LANES * other, where(number == other, -1.0, dx * dx + dy * dy))
         step = where(load(COUNTING, 0, column) < count * size, width, 0.0)  # 0 in spare lanes
         for first, last in ((as_int(0), home), (home, total)):
             # An observer ranks first in its own team, which therefore starts one place early.
             skipped = MAX_TEAM_SIZE if padded else total - (last - first)
             start = where((number >= first) & (number < last), 0.0, step * skipped)
-            _rank(gaps, first, last, start + (OTHERS - width), step)
+            _rank(spots, first, last, start + (OTHERS - width), step)
         rows = rows_at(work, column)
         for lane in range(LANES * padded):
             for place in range(OTHERS, out.shape[1], LANES):
                 store(out, work.rows[column + lane], min(place, out.shape[1] - LANES), splat(0.0))
         for other in range(total):
-            ahead, left = relative(load(gaps, other, _DX), load(gaps, other, _DY), heading)
-            facing_x, facing_y = for_players(poses, 4 * other + HEADING_X, matches)
+            ahead, left = relative(
+                load(spots, _DX, LANES * other), load(spots, _DY, LANES * other), heading
+            )
+            facing_x, facing_y = for_players(balls, _POSES + 4 * other + HEADING_X, matches)
             cosine, sine = relative(facing_x, facing_y, heading)
-            cosine, sine, places = _clipped(cosine), _clipped(sine), load(gaps, other, _PLACE)
+            cosine, sine, places = (
+                _clipped(cosine),
+                _clipped(sine),
+                load(spots, _PLACE, LANES * other),
+            )
             scatter(out, rows, places, (ahead, left, cosine, sine))
             if padded:
                 scatter(out, rows, places + 1.0, (left, cosine, sine, splat(1.0)))

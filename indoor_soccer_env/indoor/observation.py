@@ -3,7 +3,7 @@
 import numpy as np
 
 from indoor_soccer_env.indoor import full_view as view
-from indoor_soccer_env.indoor.full_view import NUMBER, OTHERS, Pair, for_players, pair_at, relative
+from indoor_soccer_env.indoor.full_view import GOALS, OTHERS, Pair, for_players, pair_at, relative
 from indoor_soccer_env.indoor.inputs import ANGLE_SHARPNESS, DISTANCE_SCALE, FULL, POLAR
 from indoor_soccer_env.indoor.rules import MAX_TEAM_SIZE
 from indoor_soccer_env.indoor.state import HEADING_X, HEADING_Y, NOBODY, Work, World, X, Y
@@ -19,9 +19,6 @@ from indoor_soccer_env.kernels.lanes import (
     store,
     where,
 )
-
-GOALS, HOLDER, SPEED = 4, 8, 9
-"""Rows of Work.balls. GOALS has the ball's distance and angle to the east goal, then the west."""
 
 
 @kernel
@@ -56,7 +53,7 @@ def _sense_ball(world: World, work: Work, count: int, first: int, last: int, cod
         match = world.matches[work.group[i]]
         balls[X, i], balls[Y, i] = match.ball_x, match.ball_y
         balls[HEADING_X, i], balls[HEADING_Y, i] = match.ball_dx, match.ball_dy
-        balls[HOLDER, i], balls[SPEED, i] = match.holder, match.ball_speed
+        balls[view.HOLDER, i], balls[view.SPEED, i] = match.holder, match.ball_speed
     for column in range(0, count, LANES):
         locate_goals(balls, balls, GOALS, column, aim, work.ahead)
     finish_polar(balls, GOALS, GOALS + 4, count, work.ahead, raw)
@@ -67,11 +64,11 @@ def _sense_ball(world: World, work: Work, count: int, first: int, last: int, cod
             players, column = world.players[work.group[i]], i * size + offset
             for row in range(4):
                 store(spots, row, column, load(players, row, first + offset))
-            store(spots, NUMBER, column, load(view.COUNTING, 0, first + offset))
+            store(spots, view.NUMBER, column, load(view.COUNTING, 0, first + offset))
 
     for column in range(0, count * size, LANES):
-        matches, number = view.matches_at(column, size), load(spots, NUMBER, column)
-        holder, speed = for_players(balls, HOLDER, matches)
+        matches, number = view.matches_at(column, size), load(spots, view.NUMBER, column)
+        holder, speed = for_players(balls, view.HOLDER, matches)
         east, west = for_players(balls, GOALS, matches), for_players(balls, GOALS + 2, matches)
         side = where(number < home, 1.0, -1.0)
         ours = side * where(holder == NOBODY, 0.0, where(holder < home, 1.0, -1.0))
@@ -114,12 +111,12 @@ def locate(poses: Array, out: Array, row: int, column: int, target: Pair, ahead:
 def finish_polar(out: Array, top: int, bottom: int, count: int, ahead: Array, raw: bool) -> None:
     """Turn located rows into distances and angles, raw or scaled."""
     # Short loops keep their constants in registers, and let the CPU overlap several rounds.
-    for row in range(top, bottom, 2):
-        for column in range(0, count, LANES):
+    for column in range(0, count, LANES):
+        for row in range(top, bottom, 2):
             store(out, row + 1, column, atan2(load(out, row + 1, column), load(ahead, row, column)))
     if not raw:
-        for row in range(top, bottom, 2):
-            for column in range(0, count, LANES):
+        for column in range(0, count, LANES):
+            for row in range(top, bottom, 2):
                 distance, angle = load(out, row, column), load(out, row + 1, column)
                 store(out, row, column, 1.0 - distance * (1 / DISTANCE_SCALE))
                 store(out, row + 1, column, exp(-ANGLE_SHARPNESS * angle * angle))
@@ -132,8 +129,8 @@ def observe_group(
     """Write the group's inputs into ``observations``, with a row for each player of each match."""
     _sense_ball(world, work, count, first, last, coding)
     size, width = last - first, min(observations.shape[1], OTHERS)
-    for player in range(size):
-        for i in range(count):
+    for i in range(count):
+        for player in range(size):
             work.rows[np.uintp(i * size + player)] = work.group[i] * size + player
     # Spare columns go to the last player's row, before that player's own does.
     for spare in range(count * size, count * size + LANES):

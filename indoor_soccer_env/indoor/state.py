@@ -122,10 +122,8 @@ class Work(NamedTuple):
     group: Array  # The matches whose players are on the sheet
     rows: Array  # Where each column of the sheet goes in an array of observations
     spots: Array  # What those players' inputs are computed from
-    balls: Array  # Likewise, with a column for each match
+    balls: Array  # A column for each match: its ball, and for the full observations its players
     ahead: Array  # How far ahead each target is, until its angle is known
-    poses: Array  # Four rows for each player, and a column for each match
-    gaps: Array  # A row for each player: where it is for eight observers
     others: Array  # A row of inputs for each column of the sheet
     sheet: Sheet
 
@@ -143,16 +141,13 @@ def new_sheet(inputs: int = 0, memory: int = 0, scratch: int = 0) -> Sheet:
 def new_work(total: int, sheet: Sheet) -> Work:
     """Allocate scratch space for as many matches at a time as fit on the sheet."""
     block = SHEET_PLAYERS // (LANES * total) * LANES
-    matrices = aligned_zeros(3, 10, SHEET_WIDTH)
     return Work(
         np.zeros(1, TURNS),
         np.zeros(block, np.uint32),
         np.zeros(SHEET_WIDTH, np.intp),
-        matrices[0],
-        matrices[1],
-        matrices[2],
-        aligned_zeros(4 * total, block + LANES),
-        aligned_zeros(total, 4 * LANES),
+        aligned_zeros(9, SHEET_WIDTH),
+        aligned_zeros(10 + 4 * total, block + LANES),
+        aligned_zeros(8, SHEET_WIDTH),
         aligned_zeros(SHEET_WIDTH, len(sheet.inputs) + LANES),
         sheet,
     )
