@@ -106,7 +106,7 @@ def scaling(_):
         print(f"BatchEnv at {size}v{size}, {matches} matches, two threads ÷ one: {gain:.2f}")
     for size in (1, 11):
         growth = ratio(partial(batch, size, 10_000), partial(batch, size, 100_000))
-        world = soccer.BatchEnv(100_000, team_size=size).arena.world
+        world = soccer.BatchEnv(100_000, team_size=size).arena.arrays.values()
         state = sum(array.nbytes for array in world) / 100_000
         print(f"{size}v{size}: time per match, 100,000 ÷ 10,000: {growth:.2f}; {state:.0f} bytes")
 

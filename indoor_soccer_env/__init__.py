@@ -3,38 +3,41 @@
 import gymnasium
 import pettingzoo
 
+from indoor_soccer_env import robocup
+from indoor_soccer_env.core import play as _whole_games
+from indoor_soccer_env.core.arena import Snapshot
+from indoor_soccer_env.core.replay import Replay
 from indoor_soccer_env.core.results import Results
-from indoor_soccer_env.indoor.arena import Snapshot
-from indoor_soccer_env.indoor.bots import BRO, Chaser, Idle
-from indoor_soccer_env.indoor.envs.batch import BatchEnv
-from indoor_soccer_env.indoor.envs.parallel import ParallelSoccer as parallel_env
-from indoor_soccer_env.indoor.envs.turn_based import TurnBasedSoccer as env
+from indoor_soccer_env.envs.batch import BatchEnv
+from indoor_soccer_env.envs.parallel import ParallelSoccer as parallel_env
+from indoor_soccer_env.indoor.bots import BRO, Chaser, Idle, Policy
+from indoor_soccer_env.indoor.game import Indoor
 from indoor_soccer_env.indoor.inputs import INPUT_NAMES
-from indoor_soccer_env.indoor.opponents import Graded, Greedy, Mixture
-from indoor_soccer_env.indoor.options import NAME
-from indoor_soccer_env.indoor.play import play
-from indoor_soccer_env.indoor.policy import Policy
-from indoor_soccer_env.indoor.record import record
-from indoor_soccer_env.indoor.replay import Replay
 from indoor_soccer_env.indoor.rules import VERSION, Action, Rules
 from indoor_soccer_env.indoor.scenarios import SCENARIOS
-from indoor_soccer_env.jit import watch_sources
+from indoor_soccer_env.indoor.turn_based import TurnBasedSoccer as env
+from indoor_soccer_env.kernels.cache import source_digest
+from indoor_soccer_env.policies.models import SB3Policy
+from indoor_soccer_env.policies.opponents import Graded, Greedy, Mixture
 
 __all__ = [
     "BRO",
     "INPUT_NAMES",
     "SCENARIOS",
+    "VERSION",
     "Action",
     "BatchEnv",
     "Chaser",
     "Graded",
     "Greedy",
     "Idle",
+    "Indoor",
     "Mixture",
     "Policy",
     "Replay",
     "Results",
     "Rules",
+    "SB3Policy",
     "Snapshot",
     "env",
     "parallel_env",
@@ -42,25 +45,22 @@ __all__ = [
     "record",
 ]
 
-watch_sources(__name__)
+source_digest(__name__)
+play = _whole_games.for_game(_whole_games.play, Indoor)
+record = _whole_games.for_game(_whole_games.record, Indoor)
 
-_ENVS = f"{__name__}.indoor.envs"
-pettingzoo.register("parallel", NAME, f"{_ENVS}.parallel:ParallelSoccer")
-pettingzoo.register("aec", NAME, f"{_ENVS}.turn_based:TurnBasedSoccer")
-_DRILLS = f"{__name__}.robocup.envs"
-pettingzoo.register("parallel", "RoboCup-v0", f"{_DRILLS}.parallel:ParallelRoboCup")
-for _name, _single, _vector in [
-    (NAME, f"{_ENVS}.single:Player", f"{_ENVS}.vector:Player"),
-    (f"IndoorSoccerTeam-v{VERSION}", f"{_ENVS}.single:Team", f"{_ENVS}.vector:Team"),
-    ("RoboCupDribble-v0", *[f"{_DRILLS}.dribble:Dribble"] * 2),
-    ("RoboCupGoalie-v0", *[f"{_DRILLS}.goalie:Goalie"] * 2),
-]:
-    gymnasium.register(
-        _name,
-        entry_point=f"{_single}Env",
-        vector_entry_point=f"{_vector}VectorEnv",
-        # The environments check both themselves. Gymnasium's wrappers would hide snapshot()
-        # and restore(), and cost more than a step.
-        order_enforce=False,
-        disable_env_checker=True,
-    )
+pettingzoo.register("parallel", Indoor.environment, f"{__name__}:parallel_env")
+pettingzoo.register("aec", Indoor.environment, f"{__name__}:env")
+pettingzoo.register("parallel", robocup.RoboCup.environment, f"{__name__}.robocup:parallel_env")
+for _game in (Indoor, robocup.RoboCup, robocup.Dribble, robocup.Goalie):
+    for _form, _suffix in [("Player", "-v"), ("Team", "Team-v")][: 1 if _game.fixed else 2]:
+        gymnasium.register(
+            _game.environment.replace("-v", _suffix),
+            entry_point=f"{__name__}.envs.single:{_form}Env",
+            vector_entry_point=f"{__name__}.envs.vector:{_form}VectorEnv",
+            kwargs={"game": _game.kind},
+            # The environments check both themselves. Gymnasium's wrappers would hide snapshot()
+            # and restore(), and cost more than a step.
+            order_enforce=False,
+            disable_env_checker=True,
+        )

@@ -81,7 +81,7 @@ def same_games(first, second):
 
 def python(code, cwd=None, **environment):
     """Run code in a new interpreter, and return what it printed."""
-    paths = os.pathsep.join([str(ROOT / "tests"), environment.pop("PYTHONPATH", "")])
+    paths = os.pathsep.join([str(ROOT / "tests"), os.environ.get("PYTHONPATH", "")])
     done = subprocess.run(
         [sys.executable, "-c", code],
         env=os.environ | {"PYTHONPATH": paths} | environment,
@@ -112,6 +112,26 @@ def command(*words, code=0):
     result = CliRunner().invoke(main, list(map(str, words)), catch_exceptions=False)
     assert result.exit_code == code, result.output
     return result
+
+
+def disguised(array, random):
+    """Return equal values with a random type, byte order, alignment, order, strides and flags."""
+
+    def other(kind):
+        return random.choice(["<", ">"]) + kind + random.choice(["4", "8"])
+
+    dtype = np.dtype(other(array.dtype.kind))
+    if names := array.dtype.names:
+        fields = [(name, other(array.dtype[name].kind)) for name in names]
+        dtype = random.choice([array.dtype, np.dtype(fields), np.dtype(array.dtype.descr)])
+    steps = random.choice([1, 1, 1, 2, -1], array.ndim)
+    shape, shift = abs(steps) * array.shape, random.integers(2)
+    octets = np.zeros(shape.prod() * dtype.itemsize + shift, np.uint8)
+    spacious = np.ndarray(shape, dtype, octets, shift, order=random.choice(["C", "F"]))
+    twin = spacious[tuple(slice(None, None, step) for step in steps)]
+    twin[...] = array
+    twin.flags.writeable = bool(random.integers(2))
+    return twin
 
 
 class Visiting:

@@ -1,5 +1,6 @@
 """The manual's code and the examples run, and its links lead somewhere."""
 
+import pkgutil
 import re
 import runpy
 import sys
@@ -15,14 +16,24 @@ def code_of(page):
 
 
 @pytest.mark.parametrize("page", list(filter(code_of, PAGES)), ids=lambda page: page.name)
-def test_a_pages_code_runs_and_shows_something(page, tmp_path, monkeypatch):
+def test_a_pages_code_runs_to_its_end(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     script = tmp_path / "page.py"
-    script.write_text(code_of(page), "utf-8")
+    script.write_text(code_of(page) + "\nprint('The end')", "utf-8")
 
-    names = runpy.run_path(str(script))
+    runpy.run_path(str(script))
 
-    assert any(not name.startswith("__") for name in names)
+    assert capsys.readouterr().out.endswith("The end\n")
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_names_that_a_page_gives_can_be_imported(page):
+    dotted = re.findall(
+        r"`((?:soccer|robocup|indoor_soccer_\w+)(?:\.\w+)+)", page.read_text("utf-8")
+    )
+    for name in dotted:
+        short = re.sub("^robocup", "soccer.robocup", name)
+        assert pkgutil.resolve_name(re.sub("^soccer", "indoor_soccer_env", short)) is not None
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

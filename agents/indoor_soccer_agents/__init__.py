@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from indoor_soccer_agents.experiments.runs import Run
-    from indoor_soccer_agents.learners.network import Network, export
+    from indoor_soccer_agents.learners.export import export
+    from indoor_soccer_agents.learners.network import Network
     from indoor_soccer_agents.learners.pipe.learner import PIPE
     from indoor_soccer_agents.learners.tdq.learner import TDQ
     from indoor_soccer_agents.loading import load
@@ -20,7 +21,7 @@ _MODULES = {
     "PIPE": f"{__name__}.learners.pipe.learner",
     "TDQ": f"{__name__}.learners.tdq.learner",
     "Network": f"{__name__}.learners.network",
-    "export": f"{__name__}.learners.network",
+    "export": f"{__name__}.learners.export",
     "Run": f"{__name__}.experiments.runs",
     "compare": f"{__name__}.tournaments",
     "tournament": f"{__name__}.tournaments",

@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import Any
 
 from indoor_soccer_env.common.archive import BadFileError, read_archive
-from indoor_soccer_env.common.checks import team_sizes
+from indoor_soccer_env.common.checks import known_options, team_sizes
 from indoor_soccer_env.common.extras import needs_extra
 from indoor_soccer_env.common.files import StrPath
-from indoor_soccer_env.indoor.bots import BOTS
-from indoor_soccer_env.indoor.opponents import Graded, resolve
+from indoor_soccer_env.policies.models import SB3Policy
+from indoor_soccer_env.policies.opponents import BOTS, Graded, resolve
 
 ZOO = Path(__file__).with_name("zoo")
 SHIPPED = ("pipe", "tdq", "ppo", "champion")
@@ -39,15 +39,17 @@ def load(name: StrPath, team_size: int | tuple[int, int] = 1) -> Any:
     Args:
         name: One of these:
 
-            - a bot: ``bro``, ``idle`` or ``chaser``;
+            - a bot: ``bro``, ``idle`` or ``chaser``, or in RoboCup ``random``;
             - a shipped policy: ``pipe``, ``tdq``, ``ppo`` or ``champion``, or one trained at a
               given size, such as ``champion-3``; or ``playmaker``, for 3v3 only;
             - for RoboCup, the teams ``united`` and ``chasers``, with any settings as in
               ``united(passing=False)``, and ``dribble``, ``dribble-noisy`` and
               ``dribble-hand-coded``;
             - a file that ``save`` wrote;
-            - a Stable-Baselines3 ``.zip``, or ``module:object``. **Both run code**. A class or
-              function is called, with any settings, as in ``bots:Keeper(depth=0.2)``;
+            - a Stable-Baselines3 ``.zip``, with any arguments of ``SB3Policy``, as in
+              ``model.zip(normalize='stats.pkl', frames=4)``. **This runs code**;
+            - ``module:object``, which **runs code**. A class or function is called, with any
+              settings, as in ``bots:Keeper(depth=0.2)``;
             - any of those with a chance of acting at random, such as ``chaser@0.3``.
         team_size: Picks the shipped policy that was trained at the nearest size.
     """
@@ -60,6 +62,9 @@ def load(name: StrPath, team_size: int | tuple[int, int] = 1) -> Any:
             return _import_policy(base, settings)
         if base in _CODED:
             return _import_policy(f"{__package__}.{_CODED[base]}", settings)
+        if settings and Path(base).is_file() and _is_sb3_zip(Path(base)):
+            known_options(settings, ("normalize", "frames"))
+            return SB3Policy(_load_sb3(Path(base)), **settings)
         if settings:
             raise ValueError(f"{base} takes no settings, got {text!r}")
         if base in BOTS:
@@ -126,7 +131,9 @@ def _load_sb3(path: Path) -> Any:
         )
         # A stored seed would reseed every global generator, and new layers draw from torch's.
         with torch.random.fork_rng(devices=[]):
-            return algorithm.load(path, device="cpu", custom_objects={"seed": None})
+            return algorithm.load(
+                path, device="cpu", custom_objects={"seed": None, "replay_buffer_class": None}
+            )
     except Exception as error:
         raise BadFileError(
             f"{path} is damaged or is not a PPO, A2C or DQN model: {error}"

@@ -14,9 +14,9 @@ from indoor_soccer_agents.loading import SHIPPED, load, parse_name
 from indoor_soccer_env import evaluation
 from indoor_soccer_env.common import checks
 from indoor_soccer_env.common.files import StrPath
+from indoor_soccer_env.core.spec import game_class
 from indoor_soccer_env.evaluation import Comparison, Entrant, Tournament
 from indoor_soccer_env.evaluation.entrants import MAX_ENTRANTS
-from indoor_soccer_env.games import Game
 
 MAX_SETTINGS = 200
 _POOLS = {"indoor": ["bro", "chaser@0.3", "chaser"], "robocup": ["chasers", "united"]}
@@ -70,7 +70,7 @@ def _several(side: Any) -> Any:
 
 def _entrants(given: Any, game: str, keywords: dict[str, Any]) -> list[Entrant]:
     options = {k: v for k, v in keywords.items() if k not in _NOT_OPTIONS and k != "progress"}
-    size = Game.of(game, **options).options.team_size
+    size = game_class(game).from_json(options).team_size
     given = [given] if isinstance(given, str) else given
     pairs = given.items() if isinstance(given, Mapping) else ((None, one) for one in given)
     found = []

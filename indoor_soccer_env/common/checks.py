@@ -68,10 +68,12 @@ def team_sizes(team_size: Any) -> tuple[int, int]:
     """Return home's and away's sizes, from one number or a pair."""
     pair = team_size if isinstance(team_size, tuple | list) else (team_size, team_size)
     try:
-        home, away = (whole("team_size", size, 1, 11) for size in pair)
+        home, away = (whole("team_size", size, 0, 11) for size in pair)
+        whole("players", home + away, 1)
     except ValueError:
         raise ValueError(
-            f"team_size must be an integer from 1 to 11 or a pair of them, got {team_size!r}"
+            f"team_size must be an integer from 1 to 11 or a pair of them, got {team_size!r}; "
+            "one side of a pair may have 0"
         ) from None
     return home, away
 
@@ -86,18 +88,25 @@ def mask(value: Any, count: int) -> NDArray[Any]:
     return given
 
 
-def actions(value: Any, shape: tuple[int, ...], count: int, names: str = "") -> NDArray[Any]:
-    """Return an array of numbered actions, if it has this shape and all are below ``count``."""
+def floats(name: str, value: Any) -> NDArray[np.float32]:
+    """Return real numbers as a new C-ordered float32 array."""
     given = np.asarray(value)
-    if given.shape != shape:
-        raise ValueError(f"actions must have shape {shape}, got {given.shape}")
-    if given.dtype.kind in "iu" and given.min() >= 0 and given.max() < count:
-        return given
-    strays = [one for one in given.ravel().tolist() if one not in range(count)]
-    raise ValueError(
-        f"actions must be integers from 0 to {count - 1}{names}, "
-        + (f"got {strays[0]!r}" if strays else f"got an array of {given.dtype}")
-    )
+    if given.dtype.kind not in "biufO":
+        raise ValueError(f"{name} must be real numbers, got an array of {given.dtype}")
+    if given.dtype == np.float32:
+        return given.copy()
+    with np.errstate(over="ignore"):  # Callers refuse the infinity.
+        return np.array(given, np.float32, order="C")
+
+
+def buffer(name: str, array: Any, shape: tuple[int, ...], dtype: Any) -> NDArray[Any]:
+    """Return a caller's array if kernels can fill it, or a new one in place of None."""
+    if array is None:
+        return np.empty(shape, dtype)
+    fits = type(array) is np.ndarray and (array.shape, array.dtype) == (shape, dtype)
+    if not (fits and array.flags.carray and array.flags.c_contiguous and array.flags.writeable):
+        raise ValueError(f"{name} must be a writeable C-ordered {np.dtype(dtype)} array of {shape}")
+    return array  # type: ignore[no-any-return]
 
 
 def action_for_each(given: Any, agents: Collection[str]) -> None:
@@ -146,12 +155,3 @@ def running(is_running: bool) -> None:
     """Refuse a step after the end."""
     if not is_running:
         raise RuntimeError("the episode has ended; call reset() before step()")
-
-
-def snapshot(saved: Any, kind: type, game: Mapping[str, Any]) -> None:
-    """Refuse anything but a snapshot of an environment that was made with the same arguments."""
-    if not isinstance(saved, kind):
-        raise TypeError(f"restore takes what snapshot() returned, got {saved!r:.80}")
-    for name, value in game.items():
-        if (own := saved.game.get(name)) != value:  # type: ignore[attr-defined]
-            raise ValueError(f"the snapshot has {name}={own!r}, but this environment has {value!r}")

@@ -157,7 +157,7 @@ class _Call:
 
 def _by_value(code: dict[int, Any]) -> bytes:
     """Pickle code, then the modules that its functions import, and last its kernels."""
-    from numba.core.typing.templates import builtin_registry
+    from indoor_soccer_env.jit import KERNELS
 
     modules, functions = _users_modules(), []
 
@@ -187,8 +187,7 @@ def _by_value(code: dict[int, Any]) -> bytes:
         for function in functions:  # The list grows as modules are added.
             words = {word.rpartition(".")[2] for word in _words(function.__code__)}
             sealer.dump([one for name, one in modules.items() if name.rpartition(".")[2] in words])
-        known = {id(one) for one, _ in builtin_registry.globals}
-        sealer.dump([function for function in functions if id(function) in known])
+        sealer.dump([function for function in functions if function in KERNELS])
     return file.getvalue()
 
 

@@ -31,7 +31,7 @@ class Results:
     statistics: dict[str, Array] = field(default_factory=dict)
     """Shots, passes, possession and more, if ``play`` was asked for them."""
     goal_times: list[tuple[list[int], list[int]]] = field(default_factory=list)
-    """Likewise: the ticks of home's goals, and those of away's."""
+    """With statistics, the ticks of home's goals and those of away's."""
 
     def __len__(self) -> int:
         return len(self.seeds)

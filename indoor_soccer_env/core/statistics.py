@@ -1,30 +1,35 @@
 """The statistics of a match, counted inside the compiled loop of either game."""
 
+from typing import Annotated
+
 import numpy as np
 
-from indoor_soccer_env.jit import Array, Record, kernel, record
+from indoor_soccer_env.core.spec import SIDES
+from indoor_soccer_env.jit import Array, kernel
 from indoor_soccer_env.kernels.lanes import aligned_zeros
+from indoor_soccer_env.kernels.records import Int32, Record
 
-TALLY = record(
-    [
-        ("runs", "f4", (2, 24)),  # Ticks that each player ran, in each half of the game
-        ("shots", "i4", 2),
-        ("shots_on_target", "i4", 2),
-        ("passes", "i4", 2),
-        ("turnovers", "i4", 2),
-        # Ticks with the ball last held by home, away or neither, and in the half that home
-        # attacks, the half that away attacks, or on the line between
-        ("ticks", "i4", (3, 3)),
-        ("owner", "i4"),  # Who last had the ball in this spell of play, or −1
-        ("side", "i4"),  # That player's side, or 2
-        ("spare", "i4", 5),  # Keeps the runs of every tally on a vector's boundary
-    ]
-)
+
+class Tally(Record):
+    """The counts of one match so far."""
+
+    runs: Annotated[Array, "f4", (2, 24)]  # Ticks that each player ran, in each half of the game
+    shots: Annotated[Array, "i4", 2]
+    shots_on_target: Annotated[Array, "i4", 2]
+    passes: Annotated[Array, "i4", 2]
+    turnovers: Annotated[Array, "i4", 2]
+    # Ticks with the ball last held by home, away or neither, and in the half that home attacks,
+    # the half that away attacks, or on the line between
+    ticks: Annotated[Array, "i4", (3, 3)]
+    owner: Int32  # Who last had the ball in this spell of play, or −1
+    side: Int32  # That player's side, or 2
+    spare: Annotated[Array, "i4", 5]  # Keeps the runs of every tally on a vector's boundary
+
+
 _COUNTS = ("shots", "shots_on_target", "passes", "turnovers")
 MAX_TICKS = 2**25
 """The longest game whose runs float32 counts exactly."""
 _NEITHER = 2
-SIDES = ("home", "away")
 STATISTICS = tuple(
     f"{side}_{name}"
     for name in (*_COUNTS, "possession", "territory", "running", "least_running", "late_running")
@@ -35,13 +40,13 @@ STATISTICS = tuple(
 
 def new_tallies(matches: int) -> Array:
     """Allocate counts for so many matches."""
-    tallies = aligned_zeros(matches * TALLY.itemsize // 4).view(TALLY)
+    tallies = aligned_zeros(matches * Tally.dtype.itemsize // 4).view(Tally.dtype)
     tallies["owner"], tallies["side"] = -1, _NEITHER
     return tallies
 
 
 @kernel
-def count_touch(tally: Record, player: int, side: int) -> None:
+def count_touch(tally: Tally, player: int, side: int) -> None:
     """Note that a player has got the ball."""
     if tally.side == side:
         tally.passes[side] += tally.owner != player
@@ -51,20 +56,20 @@ def count_touch(tally: Record, player: int, side: int) -> None:
 
 
 @kernel
-def count_shot(tally: Record, side: int, on_target: bool) -> None:
+def count_shot(tally: Tally, side: int, on_target: bool) -> None:
     """Note a shot."""
     tally.shots[side] += 1
     tally.shots_on_target[side] += on_target
 
 
 @kernel
-def count_stoppage(tally: Record) -> None:
+def count_stoppage(tally: Tally) -> None:
     """Note that play restarts, so that the next touch is neither a pass nor a turnover."""
     tally.owner, tally.side = -1, _NEITHER
 
 
 @kernel
-def count_tick(tally: Record, ball_x: float) -> None:
+def count_tick(tally: Tally, ball_x: float) -> None:
     """Note a tick that ended with the ball here. Home attacks +x."""
     tally.ticks[np.uint32(tally.side), np.uint32(2 * (ball_x == 0) + (ball_x < 0))] += 1
 
@@ -76,6 +81,7 @@ def statistics_of(tallies: Array, team_size: tuple[int, int], length: int) -> di
     players = slice(team_size[0]), slice(team_size[0], sum(team_size))
     for number, side in enumerate(SIDES):
         runs = tallies["runs"][:, :, players[number]].astype(np.float64)
+        runs = runs if runs.size else np.zeros((len(runs), 2, 1))  # An empty side never runs.
         own = {name: tallies[name][:, number].astype(np.int64) for name in _COUNTS}
         own["possession"] = tallies["ticks"][:, number].sum(axis=1) / ticks
         own["territory"] = tallies["ticks"][:, :, number].sum(axis=1) / ticks

@@ -13,12 +13,12 @@ from scipy import special
 from indoor_soccer_env import Graded
 from indoor_soccer_env.common import checks
 from indoor_soccer_env.common.files import StrPath
+from indoor_soccer_env.core.spec import game_class
 from indoor_soccer_env.evaluation.entrants import Entrant, Entrants, entrants_of
 from indoor_soccer_env.evaluation.ratings import by_entrant
 from indoor_soccer_env.evaluation.schedule import play_pairings
 from indoor_soccer_env.evaluation.store import Store
 from indoor_soccer_env.evaluation.tournaments import Tournament
-from indoor_soccer_env.games import Game
 from indoor_soccer_env.jit import Array
 
 WORSE, BETTER, UNDECIDED = "worse", "better", "no clear difference"
@@ -82,7 +82,7 @@ def compare(
     Returns:
         The verdict, with the margins and the matches behind it.
     """
-    chosen, alpha = Game.of(game, **options), checks.number("alpha", alpha, 1e-9, 0.5)
+    chosen, alpha = game_class(game).from_json(options), checks.number("alpha", alpha, 1e-9, 0.5)
     games = checks.whole("games", games, MIN_GAMES)
     if opponents is None and game != "indoor":
         raise ValueError(f"{game} has no default pool; pass opponents=")

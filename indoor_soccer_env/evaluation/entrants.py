@@ -1,16 +1,18 @@
 """Named policies, and the fingerprints that tell when two are the same."""
 
+import copy
 import hashlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-from indoor_soccer_env.indoor.bots import BOTS
-from indoor_soccer_env.indoor.lineup import is_compiled_as
-from indoor_soccer_env.indoor.opponents import Graded, Greedy, Mixture
-from indoor_soccer_env.indoor.policy import Policy
-from indoor_soccer_env.jit import source_digest
-from indoor_soccer_env.kernels.sampling import is_sb3
+import numpy as np
+
+from indoor_soccer_env.kernels.cache import source_digest
+from indoor_soccer_env.policies.compiled import CompiledPolicy
+from indoor_soccer_env.policies.models import DECLARED, SB3Policy, as_policy
+from indoor_soccer_env.policies.opponents import BOTS, Graded, Mixture
+from indoor_soccer_env.policies.player import is_plain
 from indoor_soccer_env.viewing.recording import name_of
 
 MAX_ENTRANTS = 200
@@ -70,32 +72,35 @@ def entrants_of(given: Entrants) -> list[Entrant]:
 
 def portable(policy: Any) -> Any:
     """Return what plays, without an SB3 model's environment, buffers and open logs."""
-    return policy.policy if is_sb3(policy, "common.base_class", "BaseAlgorithm") else policy
+    if not _parts(policy):
+        return as_policy(policy)
+    twin, parts = copy.copy(policy), list(map(portable, _parts(policy)))
+    vars(twin).update({"policies": parts} if isinstance(policy, Mixture) else {"policy": parts[0]})
+    return twin
 
 
 def is_compiled(policy: Any) -> bool:
     """Tell whether a policy plays without calling Python."""
     if parts := _parts(policy):
         return all(map(is_compiled, parts))
-    own = isinstance(policy, str) or is_compiled_as(policy, Policy)
+    own = isinstance(policy, str) or is_plain(policy, CompiledPolicy)
     return own or getattr(policy, "is_compiled", None) is True
 
 
 def _parts(policy: Any) -> list[Any]:
     if isinstance(policy, Mixture):
         return list(policy.policies)
-    is_wrapper = is_compiled_as(policy, Graded) or is_compiled_as(policy, Greedy)
-    return [policy.policy] if is_wrapper else []
+    return [policy.policy] if is_plain(policy, Graded) else []
 
 
 def _content(policy: Any) -> Any:
-    policy = BOTS[policy]() if isinstance(policy, str) and policy in BOTS else portable(policy)
+    policy = BOTS[policy]() if isinstance(policy, str) and policy in BOTS else as_policy(policy)
     kind = type(policy).__module__, type(policy).__qualname__
     if parts := [_content(part) for part in _parts(policy)]:
         chances = policy.weights if isinstance(policy, Mixture) else policy.randomness
         return None if None in parts else (kind, parts, chances)
-    reads = [getattr(policy, name, None) for name in ("observation", "action_set")]
-    if is_compiled_as(policy, Policy) and (code := type(policy).choose.__module__).startswith(
+    reads = [getattr(policy, name, None) for name in DECLARED]
+    if is_plain(policy, CompiledPolicy) and (code := type(policy).choose.__module__).startswith(
         _OURS
     ):
         weights = hashlib.sha256(policy.parameters().tobytes()).hexdigest()
@@ -105,12 +110,17 @@ def _content(policy: Any) -> Any:
         if not isinstance(own, str | bytes | int):
             raise ValueError(f"a fingerprint must be text, bytes or an integer, got {own!r:.80}")
         return kind, own, reads
-    if is_sb3(policy, "common.policies", "BasePolicy"):
-        known = ("torch.", "stable_baselines3.", *_OURS)
-        if all(type(layer).__module__.startswith(known) for layer in policy.modules()):
-            tensors = b"".join(
-                one.numpy(force=True).tobytes() for one in policy.state_dict().values()
-            )
-            shape = repr(policy), repr(policy.observation_space), repr(policy.action_space)
-            return shape, hashlib.sha256(tensors).hexdigest(), reads
+    if is_plain(policy, SB3Policy):
+        known, network = ("torch.", "stable_baselines3.", "sb3_contrib.", *_OURS), policy.network
+        if all(type(layer).__module__.startswith(known) for layer in network.modules()):
+            arrays = [
+                *(one.cpu() for one in network.state_dict().values()),
+                *(policy.scaling or []),
+            ]
+            numbers = hashlib.sha256(
+                b"".join(np.asarray(one).tobytes() for one in arrays)
+            ).hexdigest()
+            spaces = policy.observation_space, policy.action_space
+            told = getattr(policy.action_space, "made_for", None)
+            return repr(network), repr(spaces), told, policy.frames, numbers, reads
     return None

@@ -12,6 +12,7 @@ import pandas as pd
 from indoor_soccer_env.common import checks
 from indoor_soccer_env.common.files import StrPath, atomic_write
 from indoor_soccer_env.common.user_code import Parcel
+from indoor_soccer_env.core.play import record
 from indoor_soccer_env.evaluation.entrants import portable
 from indoor_soccer_env.evaluation.outliers import find_outliers
 from indoor_soccer_env.evaluation.tournaments import Tournament
@@ -64,13 +65,13 @@ def _section(tournament: Tournament, count: int) -> dict[str, Any]:
 
 def _replay(tournament: Tournament, match: dict[str, Any]) -> dict[str, Any] | None:
     """Record a match again. A policy that draws its own random numbers may play another one."""
-    if tournament.game.options.max_cycles > _MAX_REPLAY_TICKS:
+    if tournament.game.max_cycles > _MAX_REPLAY_TICKS:
         return None
     policies = {entrant.name: portable(entrant.policy) for entrant in tournament.entrants}
     names = match["home"], match["away"]
     with (parcel := Parcel()).opened() as unpack:
         sides = [unpack(parcel.pack(policies[name])) for name in names]
-    replay = tournament.game.record(*sides, game_seed=match["seed"], names=names)
+    replay = record(tournament.game, *sides, game_seed=match["seed"], names=names)
     times = [" ".join(str(tick) for tick, by in replay.goals if by == side) for side in (0, 1)]
     is_same = times == [match["home_goal_times"], match["away_goal_times"]]
     return viewer_data(replay) if is_same else None

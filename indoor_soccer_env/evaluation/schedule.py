@@ -15,12 +15,13 @@ from indoor_soccer_env.common.files import file_digest
 from indoor_soccer_env.common.progress import progress_bar
 from indoor_soccer_env.common.user_code import Parcel
 from indoor_soccer_env.common.workers import run_all
+from indoor_soccer_env.core.play import play
+from indoor_soccer_env.core.replay import MAX_TICKS
 from indoor_soccer_env.core.results import MAX_GAMES, Results, series_seeds
+from indoor_soccer_env.core.spec import GameSpec
 from indoor_soccer_env.evaluation.entrants import Entrant, is_compiled, portable
 from indoor_soccer_env.evaluation.store import Store, series_key, with_seeds
-from indoor_soccer_env.games import Game
 from indoor_soccer_env.jit import Array
-from indoor_soccer_env.viewing.recording import MAX_TICKS
 
 # A job has so many ticks of one player. Its size never depends on the cores, so that a policy
 # with a state of its own meets the same batches everywhere.
@@ -29,7 +30,7 @@ _MAX_JOB_GAMES = 4400
 
 
 def play_pairings(
-    game: Game,
+    game: GameSpec,
     pairings: Sequence[tuple[Entrant, Entrant]],
     games: int,
     seed: int,
@@ -69,8 +70,8 @@ def play_pairings(
     rows = [_describe(game, flags, (home, away), prints, files) for home, away, _ in legs]
     numbers = store.enter(rows)
 
-    ticks = game.options.max_cycles * sum(game.options.team_size)
-    size = min(max(1, _PLAYER_TICKS[game.kind] // ticks), _MAX_JOB_GAMES)
+    ticks = game.max_cycles * sum(game.team_size)
+    size = min(max(1, _PLAYER_TICKS.get(game.kind, 1_000_000) // ticks), _MAX_JOB_GAMES)
     jobs: list[Callable[[], Results]] = []
     job_series, planned = [], {number: store.seeds(number) for number in numbers}
     for number, (home, away, wanted) in zip(numbers, legs, strict=True):
@@ -97,7 +98,7 @@ def play_pairings(
 
 
 def _describe(
-    game: Game,
+    game: GameSpec,
     flags: str,
     sides: tuple[Entrant, Entrant],
     prints: dict[Entrant, str],
@@ -108,12 +109,12 @@ def _describe(
     command = f"indoor-soccer play {shlex.join(words)} {flags} --watch --game-seed "
     row = {
         "environment": game.environment,
-        "options": json.dumps(game.options.to_json(), sort_keys=True),
+        "options": json.dumps(game.to_json(), sort_keys=True),
         "home": str(sides[0].name),
         "away": str(sides[1].name),
         "home_fingerprint": prints[sides[0]],
         "away_fingerprint": prints[sides[1]],
-        "replay": command if all(words) and game.options.max_cycles <= MAX_TICKS else "",
+        "replay": command if all(words) and game.max_cycles <= MAX_TICKS else "",
         "files": json.dumps({one.file: files[one.file] for one in sides if one.file}),
     }
     return {"key": series_key(row), **row}
@@ -127,7 +128,7 @@ def _packed(entrant: Entrant, parcel: Parcel) -> bytes:
         raise ValueError(f"{entrant.name} cannot be copied to the workers: {error}") from error
 
 
-def _play(game: Game, parcel: Parcel, packed: tuple[Any, Any], seeds: Array) -> Results:
+def _play(game: GameSpec, parcel: Parcel, packed: tuple[Any, Any], seeds: Array) -> Results:
     with parcel.opened() as unpack:
         sides = list(packed)
         for number, side in enumerate(packed):
@@ -135,4 +136,4 @@ def _play(game: Game, parcel: Parcel, packed: tuple[Any, Any], seeds: Array) -> 
                 side = sides[number] = unpack(side)
                 if isinstance(getattr(side, "generator", None), np.random.Generator):
                     side.generator = np.random.default_rng([seeds[0], number])
-        return game.play(*sides, seeds=seeds, statistics=True, threads=1)
+        return play(game, *sides, seeds=seeds, statistics=True, threads=1)

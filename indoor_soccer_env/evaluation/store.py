@@ -19,7 +19,7 @@ from indoor_soccer_env.common.files import StrPath, file_digest
 from indoor_soccer_env.core.results import Results
 from indoor_soccer_env.core.statistics import STATISTICS
 from indoor_soccer_env.evaluation.entrants import digest
-from indoor_soccer_env.jit import source_digest
+from indoor_soccer_env.kernels.cache import source_digest
 
 FORMAT = 2
 _APPLICATION = int.from_bytes(b"Socc")

@@ -9,18 +9,18 @@ import pandas as pd
 
 from indoor_soccer_env.common import checks
 from indoor_soccer_env.common.files import StrPath
+from indoor_soccer_env.core.spec import GameSpec, game_class
 from indoor_soccer_env.evaluation import ratings
 from indoor_soccer_env.evaluation.entrants import Entrant, Entrants, entrants_of
 from indoor_soccer_env.evaluation.schedule import play_pairings
 from indoor_soccer_env.evaluation.store import Store
-from indoor_soccer_env.games import Game
 
 
 @dataclass(frozen=True, eq=False)
 class Tournament:
     """The matches of some entrants in one game."""
 
-    game: Game
+    game: GameSpec
     entrants: list[Entrant]
     anchor: str
     """The entrant whose rating is 0."""
@@ -73,7 +73,7 @@ def tournament(
     Returns:
         The matches, with their cross-table and ratings.
     """
-    chosen, field = Game.of(game, **options), entrants_of(entrants)
+    chosen, field = game_class(game).from_json(options), entrants_of(entrants)
     names = [entrant.name for entrant in field]
     if anchor is None and game == "indoor":
         anchor = "bro"

@@ -1,13 +1,15 @@
-"""The built-in players. They use only the public inputs and actions."""
+"""Compiled policies, and the built-in players. They use only the public inputs and actions."""
 
 import math
 
+from indoor_soccer_env.core.seats import Sheet
+from indoor_soccer_env.indoor.game import Indoor
 from indoor_soccer_env.indoor.inputs import ANGLE_SHARPNESS, INPUT_NAMES
 from indoor_soccer_env.indoor.physics import GO_FORWARD, SHOOT, TURN_TO_BALL, TURN_TO_GOAL
-from indoor_soccer_env.indoor.policy import Policy
-from indoor_soccer_env.indoor.state import Sheet
 from indoor_soccer_env.jit import Array, kernel
 from indoor_soccer_env.kernels.lanes import LANES, load, splat, store, where
+from indoor_soccer_env.policies.compiled import CompiledPolicy
+from indoor_soccer_env.policies.opponents import BOTS
 
 _HOLDING, _GOAL_ANGLE, _BALL_ANGLE = map(
     INPUT_NAMES.index, ("i_have_ball", "goal_angle", "ball_angle")
@@ -41,6 +43,14 @@ def _chase(parameters: Array, sheet: Sheet, count: int, greedy: bool) -> None:
         )
 
 
+class Policy(CompiledPolicy):
+    """A ``CompiledPolicy`` for the indoor game, by default with the paper's inputs and actions."""
+
+    plays, input_size = Indoor.title, len(INPUT_NAMES)
+    action_set: str | None = "paper"
+    observation: str | None = "scaled"
+
+
 class BRO(Policy):
     """The paper's biased random opponent: each of its four actions with probability 1/4."""
 
@@ -61,4 +71,4 @@ class Chaser(Policy):
     choose = _chase
 
 
-BOTS: dict[str, type[Policy]] = {"bro": BRO, "idle": Idle, "chaser": Chaser}
+BOTS.update(bro=BRO, idle=Idle, chaser=Chaser)

@@ -6,9 +6,10 @@ rank, and so its place in each observer's row of inputs.
 
 import numpy as np
 
+from indoor_soccer_env.core.seats import SHEET_WIDTH
 from indoor_soccer_env.indoor.inputs import FULL_PADDED, INPUT_NAMES
 from indoor_soccer_env.indoor.rules import MAX_TEAM_SIZE
-from indoor_soccer_env.indoor.state import HEADING_X, SHEET_WIDTH, Work, World, X
+from indoor_soccer_env.indoor.state import HEADING_X, Work, World, X
 from indoor_soccer_env.jit import Array, as_int, kernel, routine
 from indoor_soccer_env.kernels import lanes
 from indoor_soccer_env.kernels.lanes import LANES, Lanes, load, scatter, splat, store, where

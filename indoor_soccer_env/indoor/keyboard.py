@@ -1,16 +1,16 @@
 """Playing ``home_0`` from the keyboard."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Unpack
 
 from indoor_soccer_env.common import checks
+from indoor_soccer_env.core.arena import Arena
+from indoor_soccer_env.core.replay import Replay, Tape
 from indoor_soccer_env.core.results import one_seed
-from indoor_soccer_env.indoor.arena import Arena
-from indoor_soccer_env.indoor.opponents import Side
-from indoor_soccer_env.indoor.options import Options
-from indoor_soccer_env.indoor.replay import Replay, Tape
+from indoor_soccer_env.core.spec import GameOptions
+from indoor_soccer_env.indoor.game import Indoor
 from indoor_soccer_env.indoor.rules import Action
-from indoor_soccer_env.indoor.scene import scene_of
+from indoor_soccer_env.policies.opponents import Side
 from indoor_soccer_env.viewing.recording import name_of
 from indoor_soccer_env.viewing.render import Painter
 from indoor_soccer_env.viewing.window import Window
@@ -41,7 +41,7 @@ def play_by_keyboard(
     teammates: Side = "chaser",
     seed: int = 0,
     rate: float = 30,
-    **options: Any,
+    **options: Unpack[GameOptions],
 ) -> Replay:
     """Play ``home_0`` in a window, until full time, Escape or the window is closed.
 
@@ -51,14 +51,14 @@ def play_by_keyboard(
     Args:
         opponent: Who plays away.
         teammates: Who plays home's other players.
-        seed: As for ``play``.
+        seed: Decides every random draw.
         rate: Ticks a second.
-        **options: The game's.
+        **options: The options of the game, such as ``team_size``.
     """
-    checked, names = Options.of(**options), ("you", name_of(opponent))
+    checked, names = Indoor.of(**options), ("you", name_of(opponent))
     game_seed = one_seed(seed, 0, None)
     rate = checks.number("rate", rate, 1, 10_000)
-    arena = Arena(checked, 1, 1, (teammates, opponent))
+    arena = Arena(checked, 1, (teammates, opponent), agents=[0])
     arena.reset(game_seed)
     tape, painter, window = (
         Tape(arena),
@@ -67,10 +67,10 @@ def play_by_keyboard(
     )
     try:
         while True:
-            scene = scene_of(arena.world, 0)
+            scene = arena.scene(0)
             window.show(painter.draw(scene), rate)
             held = [key for key in KEYS if key in window.keys]
-            arena.first_actions[0] = keyboard_action(held, scene.tick, scene.holder == 0)
+            arena.seats.numbers[0, 0] = keyboard_action(held, scene.tick, scene.holder == 0)
             if not (tape.step() and window.is_open):
                 return tape.replay(game_seed, names)
     finally:

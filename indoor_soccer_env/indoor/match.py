@@ -6,135 +6,77 @@ through it a block at a time, so that inputs and policies fill whole vectors.
 
 import numpy as np
 
-from indoor_soccer_env.indoor.inputs import BLIND
+from indoor_soccer_env.core.rewards import home_reward, reward_agents
+from indoor_soccer_env.core.seats import BLIND, Seats, ask, gather, is_over, observed, slip
+from indoor_soccer_env.core.statistics import Tally
+from indoor_soccer_env.indoor import physics
 from indoor_soccer_env.indoor.observation import observe_group, sense
-from indoor_soccer_env.indoor.physics import (
-    ACTION,
-    act,
-    begin_tick,
-    collect,
-    end_tick,
-    finish_turning,
-    kick_off,
-    tick,
-)
 from indoor_soccer_env.indoor.state import (
-    AWAY,
-    HOME,
-    MEMBER_SLOTS,
+    HEADING_X,
+    HEADING_Y,
     NOBODY,
-    POLICY_SLOTS,
-    RANDOMNESS_SLOTS,
     START_SLOT,
+    Match,
+    Setup,
+    Turns,
     Work,
     World,
     X,
     Y,
 )
 from indoor_soccer_env.indoor.statistics import count_events, count_kick_off
-from indoor_soccer_env.jit import Array, Record, as_int, call, kernel
-from indoor_soccer_env.kernels.rng import advanced, uniform
+from indoor_soccer_env.jit import Array, as_int, kernel
+from indoor_soccer_env.kernels.records import Float32, Records
+from indoor_soccer_env.kernels.rng import advanced
 
 
 @kernel
-def is_over(match: Record) -> bool:
-    """Tell whether a match's episode has ended."""
-    return match.terminated or match.truncated  # type: ignore[no-any-return]
+def decide(world: World, seats: Seats, work: Work, side: int, span: range) -> None:
+    """Let a side's compiled policies choose their actions in one block of matches."""
+    bench = seats.benches[side]
+    for number, member in enumerate(seats.members[bench.start : bench.stop]):
+        count = gather(seats, world.matches, side, number, span, work.group)
+        if member.address and count:
+            if member.coding != BLIND:
+                sense(world, work, count, bench.first, bench.last, member.coding)
+            ask(seats, world.matches, side, member, work.group[:count], work.sheet)
+            slip(seats, world.matches, side, member, work.group[:count])
 
 
 @kernel
-def seated(setup: Record, side: int) -> tuple[int, int]:
-    """Return the range of a side's players whom a policy plays."""
-    if side == HOME:
-        return min(setup.agents, setup.home), setup.home
-    return max(setup.agents, setup.home), setup.total
-
-
-@kernel
-def decide(world: World, work: Work, side: int, start: int, stop: int) -> None:
-    """Let a side's policies choose their actions in one block of matches."""
-    setup = world.setup[0]
-    for member in range(setup.lineups[side + 1] - setup.lineups[side]):
-        count = 0
-        for index in range(start, stop):
-            match = world.matches[index]
-            if match.member[side] == member and not is_over(match):
-                work.group[count] = index
-                count += 1
-        if count:
-            first, last = seated(setup, side)
-            consult(world, work, world.members[setup.lineups[side] + member], count, first, last)
-
-
-@kernel
-def consult(world: World, work: Work, member: Record, count: int, first: int, last: int) -> None:
-    """Ask one policy for the actions of players ``first`` to ``last`` in the group's matches."""
-    sheet, size = work.sheet, last - first
-    if member.address:
-        if member.coding != BLIND:
-            sense(world, work, count, first, last, member.coding)
-        for i in range(count):
-            stream = world.matches[work.group[i]].stream
-            for player in range(size):
-                draw = uniform(stream, POLICY_SLOTS + first + player)
-                sheet.draws[0, np.uintp(i * size + player)] = draw
-        for row in range(member.memory_size):
-            for column in range(count * size):
-                index = work.group[column // size]
-                sheet.memory[row, column] = world.memory[index, first + column % size, row]
-        parameters = world.parameters[member.start : member.stop]
-        call(member.address, (parameters, sheet, count * size, member.greedy))
-        for row in range(member.memory_size):
-            for column in range(count * size):
-                index = work.group[column // size]
-                world.memory[index, first + column % size, row] = sheet.memory[row, column]
-        for i in range(count):
-            actions = world.actions[work.group[i]]
-            for player in range(size):
-                chosen = sheet.actions[0, np.uintp(i * size + player)]
-                actions[np.uintp(first + player)] = np.int32(chosen)
-    if member.randomness > 0:
-        for i in range(count):
-            stream = world.matches[work.group[i]].stream
-            for player in range(first, last):
-                draw = uniform(stream, RANDOMNESS_SLOTS + player)
-                if draw < member.randomness:
-                    # A draw below the chance is still uniform there, so it also picks the action.
-                    share = np.float64(draw) / member.randomness
-                    world.actions[work.group[i], player] = int(share * member.action_count)
-
-
-@kernel
-def play_tick(world: World, work: Work, index: int) -> int:
-    """Play one tick of one match with the actions in the world's table."""
+def play_tick(world: World, seats: Seats, work: Work, index: int) -> int:
+    """Play one tick of one match with the actions in the table."""
     match, players = world.matches[index], world.players[index]
-    return tick(world.setup[0], match, players, work.turns[0], world.actions[index])
+    return physics.tick(world.setup[0], match, players, work.turns[0], seats.numbers[index])
 
 
 @kernel
 def play_matches(
-    world: World, work: Work, ticks: int, tallies: Array, goals: Array, start: int, stop: int
+    world: World,
+    seats: Seats,
+    work: Work,
+    ticks: int,
+    tallies: Records[Tally],
+    goals: Array,
+    start: int,
+    stop: int,
 ) -> int:
-    """Let the policies play up to ``ticks`` ticks.
-
-    If there are ``tallies``, count the statistics, log each goal as a row of (match, tick, side)
-    in ``goals``, and return how many there are.
-    """
+    """Let the policies play, as ``Simulator.play`` says."""
     setup, turns, logged = world.setup[0], work.turns[0], 0
     for low in range(start, stop, len(work.group)):
         high = min(low + len(work.group), stop)
         for index in range(low, min(high, len(tallies))):
             if world.matches[index].tick == 0:
-                count_kick_off(setup, tallies[index])
+                count_kick_off(setup, world.matches[index], tallies[index])
         for _ in range(ticks):
             for side in range(2):
-                decide(world, work, side, low, high)
+                decide(world, seats, work, side, range(low, high))
             playing = False
             for index in range(low, high):
                 match = world.matches[index]
                 if is_over(match):
                     continue
-                goal, playing = play_tick(world, work, index), True
+                goal, playing = play_tick(world, seats, work, index), True
                 if len(tallies):
                     count_events(setup, match, turns, goal, tallies[np.uintp(index)])
                     if goal:
@@ -147,138 +89,114 @@ def play_matches(
 
 
 @kernel
-def potential(setup: Record, x: np.float32, y: np.float32) -> np.float32:
-    """Return home's potential for a ball here: from −1 at its own goal to 1 at the other."""
-    behind, ahead = x + setup.aim_x, x - setup.aim_x
-    lead = np.sqrt(behind * behind + y * y) - np.sqrt(ahead * ahead + y * y)
-    return np.float32(lead / (setup.aim_x + setup.aim_x))
-
-
-@kernel
-def home_reward(setup: Record, match: Record, turns: Record, goal: int) -> np.float32:
-    """Return the goal of the tick just played, plus any shaping (Ng, Harada and Russell, 1999)."""
-    reward = np.float32(goal)
-    if setup.shaping > 0:
-        after = np.float32(0) if match.terminated else potential(setup, match.ball_x, match.ball_y)
-        before = potential(setup, turns.ball[X], turns.ball[Y])
-        reward += setup.shaping * (setup.shaping_discount * after - before)
-    return reward
-
-
-@kernel
-def reward_agents(setup: Record, match: Record, reward: np.float32, rewards: Array) -> bool:
-    """Share out home's reward, and tell whether the tick may have changed the score or ended."""
-    for agent in range(setup.agents):
-        rewards[agent] = reward if agent < setup.home else np.float32(0) - reward
-    return bool(reward != 0 or setup.shaping > 0 or is_over(match))
+def _reward(setup: Setup, match: Match, turns: Turns, goal: int) -> Float32:
+    before = turns.ball[X], turns.ball[Y]
+    return home_reward(setup, match, goal, before, (match.ball_x, match.ball_y))
 
 
 @kernel
 def step_matches(
-    world: World, work: Work, observations: Array, rewards: Array, start: int, stop: int
+    world: World,
+    seats: Seats,
+    work: Work,
+    coding: int,
+    observations: Array,
+    rewards: Array,
+    start: int,
+    stop: int,
 ) -> int:
     """Play one tick of each running match, and count those with a reward or an ending."""
-    setup = world.setup[0]
-    events = 0
+    setup, (first, last), events = world.setup[0], observed(seats), 0
+    rows = observations.reshape(len(observations) * (last - first), observations.shape[2])
     for low in range(start, stop, len(work.group)):
         high = min(low + len(work.group), stop)
         for side in range(2):
-            decide(world, work, side, low, high)
+            decide(world, seats, work, side, range(low, high))
         for index in range(low, high):
-            match = world.matches[index]
-            reward = np.float32(0)
+            match, reward = world.matches[index], np.float32(0)
             if not is_over(match):
-                reward = home_reward(setup, match, work.turns[0], play_tick(world, work, index))
-            events += reward_agents(setup, match, reward, rewards[index])
+                reward = _reward(setup, match, work.turns[0], play_tick(world, seats, work, index))
+            events += reward_agents(setup, seats, match, reward, rewards[index])
             work.group[index - low] = index
-        if setup.agents:
-            observe_group(
-                world, work, high - low, as_int(0), setup.agents, setup.coding, observations
-            )
+        if last:
+            observe_group(world, work, high - low, first, last, coding, rows)
     return events
 
 
 @kernel
 def observe_matches(
-    world: World, work: Work, chosen: Array, first: int, last: int, coding: int, out: Array
+    world: World,
+    seats: Seats,
+    work: Work,
+    chosen: Array,
+    first: int,
+    last: int,
+    coding: int,
+    out: Array,
 ) -> None:
     """Write some players' inputs in the matches whose numbers are ``chosen``."""
+    rows = out.reshape(len(out) * (last - first), out.shape[2])
     for low in range(0, len(chosen), len(work.group)):
         count = min(len(work.group), len(chosen) - low)
         for i in range(count):
             work.group[i] = chosen[low + i]
-        observe_group(world, work, count, first, last, coding, out)
+        observe_group(world, work, count, first, last, coding, rows)
 
 
 @kernel
-def restart_matches(world: World, chosen: Array) -> None:
+def restart_matches(world: World, seats: Seats, work: Work, chosen: Array) -> None:
     """Start a new episode in the matches whose numbers are ``chosen``, on their own streams."""
-    setup = world.setup[0]
     for index in chosen:
         match = world.matches[index]
         match.stream = advanced(match.stream)  # Or an episode that was never stepped would recur.
-        match.tick, match.goals[HOME], match.goals[AWAY] = 0, 0, 0
+        match.tick, match.goals[0], match.goals[1] = 0, 0, 0
         match.terminated, match.truncated = False, False
-        kick_off(setup, match, world.players[index], as_int(START_SLOT))
-        for side in range(2):
-            draw = uniform(match.stream, MEMBER_SLOTS + side)
-            member = setup.lineups[side]
-            while member < setup.lineups[side + 1] - 1 and draw >= world.members[member].threshold:
-                member += 1
-            match.member[side] = member - setup.lineups[side]
-        for player in range(setup.total):
-            for row in range(world.memory.shape[2]):
-                world.memory[index, player, row] = 0.0
+        physics.kick_off(world.setup[0], match, world.players[index], as_int(START_SLOT))
 
 
 @kernel
-def policy_draws(world: World, first: int, draws: Array) -> None:
-    """Write the draws that a compiled policy would get, shaped (matches, players)."""
-    for index in range(draws.shape[0]):
-        for player in range(draws.shape[1]):
-            stream = world.matches[index].stream
-            draws[index, player] = uniform(stream, POLICY_SLOTS + first + player)
+def write_states(world: World, seats: Seats, work: Work, side: int, out: Array) -> None:
+    """Write each match's global state, with this side first and attacking +x."""
+    total, first, sign = world.setup[0].total, side * world.setup[0].home, np.float32(1 - 2 * side)
+    for index in range(len(out)):
+        match, players, row = world.matches[index], world.players[index], out[index]
+        for place in range(total):
+            player = np.uintp(place + first - total * (place + first >= total))
+            for entry in (X, Y, HEADING_X, HEADING_Y):
+                row[np.uintp(5 * place + entry)] = sign * players[np.uintp(entry), player]
+            row[np.uintp(5 * place + 4)] = match.holder == as_int(player)
+        ball = row[5 * total :]
+        ball[0], ball[1], ball[4] = sign * match.ball_x, sign * match.ball_y, match.ball_speed
+        ball[2], ball[3] = sign * match.ball_dx, sign * match.ball_dy
 
 
 @kernel
-def submit_actions(actions: Array, table: Array, allowed: int) -> bool:
-    """Copy the agents' actions into the world's table, and tell whether all are allowed.
-
-    ``allowed`` is a power of two, so any other action leaves a bit that no allowed one has.
-    """
-    seen = np.uint64(0)
-    for index in range(actions.shape[0]):
-        for agent in range(actions.shape[1]):
-            seen |= np.uint64(actions[index, agent])
-            table[index, agent] = np.uint8(actions[index, agent] & 255)
-    return bool(seen < np.uint64(allowed))
-
-
-@kernel
-def take_turns(world: World, work: Work, rewards: Array, opening: bool) -> tuple[int, bool]:
+def take_turns(
+    world: World, seats: Seats, work: Work, progress: Records[Turns], rewards: Array, opening: bool
+) -> tuple[int, bool]:
     """Play the first match until an agent must act; return it, and whether there was an event.
 
     The agent has made its first attempt to collect. Unless the tick is ``opening``, the agent
     that was last returned acts first. At the end of the tick, the agent is NOBODY.
     """
-    setup, match, players, turns = world.setup[0], world.matches[0], world.players[0], work.turns[0]
+    setup, match, players, turns = world.setup[0], world.matches[0], world.players[0], progress[0]
     if opening:
         for side in range(2):
-            decide(world, work, side, as_int(0), as_int(1))
-        begin_tick(setup, match, players, turns)
+            decide(world, seats, work, side, range(1))
+        physics.begin_tick(setup, match, players, turns)
         turns.next = 0
         for player in range(setup.total):
-            turns.noted[ACTION, player] = NOBODY
-    waiting = not opening
+            turns.noted[physics.ACTION, player] = NOBODY
+    waiting, benched = not opening, seats.benches[0].players | seats.benches[1].players
     while turns.next < setup.total:
         player = as_int(turns.order[turns.next])
         if not waiting:
-            collect(setup, match, players, turns, player)
-            if player < setup.agents:
+            physics.collect(setup, match, players, turns, player)
+            if not benched >> player & 1:
                 return player, False
-        act(setup, match, players, turns, player, world.actions[0, player])
-        finish_turning(setup, players, turns)
+        physics.act(setup, match, players, turns, player, seats.numbers[0, player])
+        physics.finish_turning(setup, players, turns)
         waiting = False
         turns.next += 1
-    reward = home_reward(setup, match, turns, end_tick(setup, match, players))
-    return NOBODY, reward_agents(setup, match, reward, rewards[0])
+    reward = _reward(setup, match, turns, physics.end_tick(setup, match, players))
+    return NOBODY, reward_agents(setup, seats, match, reward, rewards)

@@ -8,12 +8,11 @@ import math
 
 import numpy as np
 
+from indoor_soccer_env.core.spec import AWAY, HOME
 from indoor_soccer_env.indoor.rules import Action
 from indoor_soccer_env.indoor.state import (
-    AWAY,
     HEADING_X,
     HEADING_Y,
-    HOME,
     NOBODY,
     ORDER_SLOTS,
     RESTART_SLOT,
@@ -21,10 +20,13 @@ from indoor_soccer_env.indoor.state import (
     SHOT_ON_TARGET,
     SHOT_SLOTS,
     TOUCH,
+    Match,
+    Setup,
+    Turns,
     X,
     Y,
 )
-from indoor_soccer_env.jit import Array, Record, as_int, kernel
+from indoor_soccer_env.jit import Array, as_int, kernel
 from indoor_soccer_env.kernels.elementary import cos, sin
 from indoor_soccer_env.kernels.lanes import (
     LANES,
@@ -40,9 +42,8 @@ from indoor_soccer_env.kernels.lanes import (
 from indoor_soccer_env.kernels.rng import advanced, random_bits, signed_uniform
 
 ZERO = np.float32(0)
-GO_FORWARD, TURN_TO_BALL, TURN_TO_GOAL, SHOOT, TURN_LEFT, TURN_RIGHT, TURN_TO_OWN_GOAL, _ = map(
-    int, Action
-)
+GO_FORWARD, TURN_TO_BALL, TURN_TO_GOAL, SHOOT = map(int, list(Action)[:4])
+TURN_LEFT, TURN_RIGHT, TURN_TO_OWN_GOAL = map(int, list(Action)[4:7])
 ACTION = 2
 """The row of ``turns.noted`` after X and Y."""
 _FRACTION_BITS = np.uint64(58)
@@ -50,7 +51,7 @@ _FRACTION = np.uint64(2**58 - 1)
 
 
 @kernel
-def tick(setup: Record, match: Record, players: Array, turns: Record, actions: Array) -> int:
+def tick(setup: Setup, match: Match, players: Array, turns: Turns, actions: Array) -> int:
     """Play one tick, and return 1 for a home goal, −1 for an away goal, or 0."""
     begin_tick(setup, match, players, turns)
     for turn in range(setup.total):
@@ -62,7 +63,7 @@ def tick(setup: Record, match: Record, players: Array, turns: Record, actions: A
 
 
 @kernel
-def begin_tick(setup: Record, match: Record, players: Array, turns: Record) -> None:
+def begin_tick(setup: Setup, match: Match, players: Array, turns: Turns) -> None:
     """Note where everyone stands, and draw the order in which they act."""
     for lane in range(0, players.shape[1], LANES):
         store(turns.start, X, lane, load(players, X, lane))
@@ -84,7 +85,7 @@ def begin_tick(setup: Record, match: Record, players: Array, turns: Record) -> N
 
 
 @kernel
-def collect(setup: Record, match: Record, players: Array, turns: Record, player: int) -> None:
+def collect(setup: Setup, match: Match, players: Array, turns: Turns, player: int) -> None:
     """Let a player take a free ball within its reach."""
     if match.holder == NOBODY:
         dx, dy = match.ball_x - players[X, player], match.ball_y - players[Y, player]
@@ -93,21 +94,21 @@ def collect(setup: Record, match: Record, players: Array, turns: Record, player:
 
 
 @kernel
-def take(match: Record, players: Array, turns: Record, player: int) -> None:
+def take(match: Match, players: Array, turns: Turns, player: int) -> None:
     """Give the ball to a player who did not have it."""
     hold(match, players, player)
     note(turns, player, as_int(TOUCH))
 
 
 @kernel
-def note(turns: Record, player: int, kind: int) -> None:
+def note(turns: Turns, player: int, kind: int) -> None:
     """Log an event of this tick, for the statistics."""
     turns.events[turns.event_count, 0], turns.events[turns.event_count, 1] = player, kind
     turns.event_count += 1
 
 
 @kernel
-def hold(match: Record, players: Array, player: int) -> None:
+def hold(match: Match, players: Array, player: int) -> None:
     """Put the ball at a player's centre."""
     match.holder = player
     match.ball_x, match.ball_y = players[X, player], players[Y, player]
@@ -115,15 +116,13 @@ def hold(match: Record, players: Array, player: int) -> None:
 
 
 @kernel
-def stop_ball(match: Record) -> None:
+def stop_ball(match: Match) -> None:
     """Leave the ball with no speed and no direction."""
     match.ball_dx, match.ball_dy, match.ball_speed = ZERO, ZERO, ZERO
 
 
 @kernel
-def act(
-    setup: Record, match: Record, players: Array, turns: Record, player: int, action: int
-) -> None:
+def act(setup: Setup, match: Match, players: Array, turns: Turns, player: int, action: int) -> None:
     """Carry out one action. Turns are only noted, for ``finish_turning``."""
     turns.noted[X, player], turns.noted[Y, player] = match.ball_x, match.ball_y
     turns.noted[ACTION, player] = action
@@ -142,7 +141,7 @@ def act(
 
 @kernel
 def target(
-    setup: Record, players: Array, turns: Record, player: int, action: int
+    setup: Setup, players: Array, turns: Turns, player: int, action: int
 ) -> tuple[np.float32, np.float32]:
     """Return the point that an extended action turns a player to."""
     x, y, aim = players[X, player], players[Y, player], setup.aims[0, player]
@@ -170,7 +169,7 @@ def rotated(
 
 
 @kernel
-def go_forward(setup: Record, match: Record, players: Array, turns: Record, player: int) -> None:
+def go_forward(setup: Setup, match: Match, players: Array, turns: Turns, player: int) -> None:
     """Move a player along its heading, gliding on walls, unless it collides."""
     holding = match.holder == player
     speed = setup.dribble_speed if holding else setup.run_speed
@@ -192,7 +191,7 @@ def go_forward(setup: Record, match: Record, players: Array, turns: Record, play
 
 
 @kernel
-def touching(setup: Record, players: Array, x: np.float32, y: np.float32) -> int:
+def touching(setup: Setup, players: Array, x: np.float32, y: np.float32) -> int:
     """Return one bit for each player who would collide with another at this point."""
     touched = 0
     for lane in range(0, players.shape[1], LANES):
@@ -210,7 +209,7 @@ def clamp(value: np.float32, limit: np.float32) -> np.float32:
 
 
 @kernel
-def nearest(players: Array, turns: Record, among: int, x: np.float32, y: np.float32) -> int:
+def nearest(players: Array, turns: Turns, among: int, x: np.float32, y: np.float32) -> int:
     """Return the player nearest to a point, among a set of bits.
 
     A tie goes to the earlier in this tick's order: the lowest number would favour one side.
@@ -228,7 +227,7 @@ def nearest(players: Array, turns: Record, among: int, x: np.float32, y: np.floa
 
 
 @kernel
-def earlier(turns: Record, one: int, other: int) -> int:
+def earlier(turns: Turns, one: int, other: int) -> int:
     """Return whichever of two players acts first in this tick."""
     turn = 0
     while turns.order[turn] != one and turns.order[turn] != other:
@@ -237,7 +236,7 @@ def earlier(turns: Record, one: int, other: int) -> int:
 
 
 @kernel
-def collide(match: Record, players: Array, turns: Record, mover: int, other: int) -> None:
+def collide(match: Match, players: Array, turns: Turns, mover: int, other: int) -> None:
     """Send the other player back to where it began the tick, and hand the ball over."""
     players[X, other], players[Y, other] = turns.start[X, other], turns.start[Y, other]
     if match.holder == mover:
@@ -247,7 +246,7 @@ def collide(match: Record, players: Array, turns: Record, mover: int, other: int
 
 
 @kernel
-def shoot(setup: Record, match: Record, players: Array, player: int) -> None:
+def shoot(setup: Setup, match: Match, players: Array, player: int) -> None:
     """Turn the holder by the shot's noise, and release the ball along its heading."""
     noise = splat(signed_uniform(match.stream, SHOT_SLOTS + player) * setup.shot_radians)
     x, y = rotated(players, player, first_lane(cos(noise)), first_lane(sin(noise)))
@@ -258,7 +257,7 @@ def shoot(setup: Record, match: Record, players: Array, player: int) -> None:
 
 
 @kernel
-def is_on_target(setup: Record, match: Record, player: int) -> bool:
+def is_on_target(setup: Setup, match: Match, player: int) -> bool:
     """Tell whether the ball, left alone, rolls straight into the goal that a player attacks."""
     line = setup.half_length if player < setup.home else -setup.half_length
     way, speed = (line - match.ball_x) / match.ball_dx, match.ball_speed
@@ -268,7 +267,7 @@ def is_on_target(setup: Record, match: Record, player: int) -> bool:
 
 
 @kernel
-def finish_turning(setup: Record, players: Array, turns: Record) -> None:
+def finish_turning(setup: Setup, players: Array, turns: Turns) -> None:
     """Carry out the noted turns, eight players at a time.
 
     A player that turns has not moved in this tick, and nothing reads its heading before the next.
@@ -288,7 +287,7 @@ def finish_turning(setup: Record, players: Array, turns: Record) -> None:
 
 
 @kernel
-def end_tick(setup: Record, match: Record, players: Array) -> int:
+def end_tick(setup: Setup, match: Match, players: Array) -> int:
     """Move the ball and the clock, and return 1 for a home goal, −1 for an away goal, or 0."""
     if match.ball_dx != ZERO or match.ball_dy != ZERO:
         roll(setup, match)
@@ -305,7 +304,7 @@ def end_tick(setup: Record, match: Record, players: Array) -> int:
 
 
 @kernel
-def roll(setup: Record, match: Record) -> None:
+def roll(setup: Setup, match: Match) -> None:
     """Move a free ball, with friction and rebounds."""
     match.ball_x += match.ball_speed * match.ball_dx
     match.ball_y += match.ball_speed * match.ball_dy
@@ -328,7 +327,7 @@ def mirror(position: np.float32, limit: np.float32) -> np.float32:
 
 
 @kernel
-def kick_off(setup: Record, match: Record, players: Array, slot: int) -> None:
+def kick_off(setup: Setup, match: Match, players: Array, slot: int) -> None:
     """Return the players and the ball to their starting spots; random ones come from ``slot``."""
     for row in range(4):
         for lane in range(0, players.shape[1], LANES):
@@ -342,7 +341,7 @@ def kick_off(setup: Record, match: Record, players: Array, slot: int) -> None:
 
 
 @kernel
-def scatter(setup: Record, match: Record, players: Array, stream: np.uint64) -> None:
+def scatter(setup: Setup, match: Match, players: Array, stream: np.uint64) -> None:
     """Put the players and the ball on uniformly random free spots, facing anywhere."""
     reach_x, reach_y = (
         setup.half_length - setup.player_radius,

@@ -1,8 +1,6 @@
 """The constants and the actions of the game."""
 
 import enum
-import itertools
-import math
 from typing import NamedTuple
 
 from indoor_soccer_env.common import checks
@@ -26,7 +24,7 @@ class Action(enum.IntEnum):
 
 
 _NAMES = tuple(action.name.lower() for action in Action)
-ACTION_SETS = {"paper": _NAMES[:4], "extended": _NAMES}
+ACTION_SETS = {"paper": _NAMES[:4], "extended": _NAMES[:8]}
 """The names of each set's actions, in the order of their numbers."""
 
 
@@ -83,6 +81,8 @@ CONSTANTS = tuple(name for name in Rules._fields if name != "formation")
 
 def checked(rules: Rules) -> Rules:
     """Return the rules with plain floats, if they keep everything on the field."""
+    if isinstance(rules, list) and len(rules) == len(Rules._fields):  # As JSON brings them back
+        rules = Rules(*rules)
     if not isinstance(rules, Rules):
         raise TypeError(f"rules must be an indoor_soccer_env.Rules, got {rules!r}")
     half_length = checks.number("rules.half_length", rules.half_length, 0.01, 1000)
@@ -122,22 +122,3 @@ def kick_off_spots(rules: Rules, team_size: tuple[int, int]) -> list[tuple[float
         for side, size in zip((1, -1), team_size, strict=True)
         for x, y in rules.formation[:size]
     ]
-
-
-def check_spots(rules: Rules, names: list[str], spots: list[tuple[float, float]]) -> None:
-    """Refuse players who stand outside the walls or on each other."""
-    reach_x = rules.half_length - rules.player_radius
-    reach_y = rules.half_width - rules.player_radius
-    slack = 1 + 1e-6  # Spots read from state() are rounded to float32.
-    for name, (x, y) in zip(names, spots, strict=True):
-        if not (abs(x) <= reach_x * slack and abs(y) <= reach_y * slack):
-            raise ValueError(
-                f"{name} starts at ({x:g}, {y:g}), but players must have "
-                f"|x| <= {reach_x:g} and |y| <= {reach_y:g}"
-            )
-    for (name, spot), (other, near) in itertools.combinations(zip(names, spots, strict=True), 2):
-        if math.dist(spot, near) * slack < rules.collision_distance:
-            raise ValueError(
-                f"{name} and {other} start {math.dist(spot, near):.3g} apart, but players must be "
-                f"at least {rules.collision_distance:g} apart"
-            )

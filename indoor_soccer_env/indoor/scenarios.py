@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from indoor_soccer_env.indoor.rules import Rules, check_spots, kick_off_spots
+from indoor_soccer_env.core import starts
+from indoor_soccer_env.indoor.rules import Rules, kick_off_spots
 from indoor_soccer_env.jit import Array
 
 Spots = tuple[tuple[float, float], ...]
@@ -29,7 +30,6 @@ DRILLS = {
 }
 RANDOM_STARTS = "random_starts"
 SCENARIOS = (*DRILLS, RANDOM_STARTS)
-PLACEMENT_OPTIONS = ("players", "ball", "ball_velocity")
 
 
 class Placement(NamedTuple):
@@ -38,12 +38,6 @@ class Placement(NamedTuple):
     players: Array  # (4, players): x, y and the heading's x and y
     ball: Array  # x, y, the direction's x and y, and speed
     holder: Any  # A player's number, or −1
-
-
-def player_names(team_size: tuple[int, int]) -> list[str]:
-    """Return every player's name, home first."""
-    sides = zip(("home", "away"), team_size, strict=True)
-    return [f"{side}_{number}" for side, size in sides for number in range(size)]
 
 
 def scenario_defaults(scenario: str | None) -> dict[str, Any]:
@@ -58,11 +52,11 @@ def scenario_defaults(scenario: str | None) -> dict[str, Any]:
 def placement(
     rules: Rules,
     team_size: tuple[int, int],
+    names: list[str],
     scenario: str | None,
-    own: Mapping[str, Any] | None = None,
+    own: Mapping[str, Any],
 ) -> Placement:
-    """Return a scenario's fixed start, with whatever a user's ``reset`` options change in it."""
-    own, names = own or {}, player_names(team_size)
+    """Return a scenario's fixed start, with whatever a user's position changes in it."""
     ball: Any = (0.0, 0.0)
     if scenario in DRILLS:
         drill, needed = DRILLS[scenario], scenario_defaults(scenario)["team_size"]
@@ -76,53 +70,23 @@ def placement(
         _check_room(rules, len(names))
     headings = [(1.0, 0.0)] * team_size[0] + [(-1.0, 0.0)] * team_size[1]
 
-    moved = own.get("players", {})
-    if not isinstance(moved, Mapping) or not set(moved) <= set(names):
-        raise ValueError(
-            f"'players' must be a dict with keys among {', '.join(names)}, got {moved!r}"
-        )
-    for name, pose in moved.items():
-        x, y, *angle = _numbers(name, pose, "(x, y) or (x, y, heading in radians)", (2, 3))
-        spots[names.index(name)] = x, y
+    moved, ball, velocity = starts.read_start(own, names, ball, "radians")
+    for player, (x, y, *angle) in moved.items():
+        spots[player] = x, y
         if angle:
-            headings[names.index(name)] = math.cos(angle[0]), math.sin(angle[0])
-    check_spots(rules, names, spots)
+            headings[player] = math.cos(angle[0]), math.sin(angle[0])
+    reach = rules.half_length - rules.player_radius, rules.half_width - rules.player_radius
+    for name, spot in zip(names, spots, strict=True):
+        starts.check_inside(name, spot, *reach)
+    starts.check_apart(names, spots, rules.collision_distance)
 
-    ball, holder = own.get("ball", ball), -1
-    if isinstance(ball, str) and ball in names:
-        holder = names.index(ball)
-        ball = spots[holder]
-    x, y = _numbers("ball", ball, "(x, y) or a player's name", (2,))
-    if abs(x) > rules.half_length or abs(y) > rules.half_width:
-        raise ValueError(
-            f"the ball starts at ({x:g}, {y:g}), but must have "
-            f"|x| <= {rules.half_length:g} and |y| <= {rules.half_width:g}"
-        )
-    vx, vy = _numbers("ball_velocity", own.get("ball_velocity", (0, 0)), "(x, y)", (2,))
-    speed, fastest = math.hypot(vx, vy), rules.shot_speed if holder < 0 else 0.0
-    if speed > fastest * (1 + 1e-6):
-        state = "free" if holder < 0 else "held"
-        raise ValueError(
-            f"ball_velocity has speed {speed:g}, but a {state} ball's is at most {fastest:g}"
-        )
+    holder, (x, y) = (ball, spots[ball]) if isinstance(ball, int) else (-1, ball)
+    starts.check_inside("the ball", (x, y), rules.half_length, rules.half_width)
+    (vx, vy), speed, fastest = velocity, math.hypot(*velocity), rules.shot_speed * (holder < 0)
+    starts.check_speed(velocity, fastest, holder >= 0)
     course = (vx / speed, vy / speed, min(speed, fastest)) if speed else (0.0, 0.0, 0.0)
     players = np.hstack([spots, headings], dtype=np.float32).T
     return Placement(players, np.array([x, y, *course], np.float32), holder)
-
-
-def _numbers(name: str, value: Any, form: str, lengths: tuple[int, ...]) -> list[float]:
-    try:
-        numbers = np.asarray(value)
-    except ValueError:  # Ragged
-        numbers = np.zeros(0)
-    if (
-        numbers.dtype.kind not in "iuf"
-        or numbers.ndim != 1
-        or len(numbers) not in lengths
-        or not np.isfinite(numbers).all()
-    ):
-        raise ValueError(f"{name} must be {form}, with finite numbers, got {value!r}")
-    return [float(number) for number in numbers]
 
 
 def _check_room(rules: Rules, players: int) -> None:

@@ -1,35 +1,42 @@
 """Counting what happened in a tick of the indoor game."""
 
-from indoor_soccer_env.core.statistics import count_shot, count_stoppage, count_tick, count_touch
+from indoor_soccer_env.core.spec import AWAY, HOME
+from indoor_soccer_env.core.statistics import (
+    Tally,
+    count_shot,
+    count_stoppage,
+    count_tick,
+    count_touch,
+)
 from indoor_soccer_env.indoor.physics import ACTION, GO_FORWARD
-from indoor_soccer_env.indoor.state import AWAY, HOME, NOBODY, SHOT_ON_TARGET, TOUCH
-from indoor_soccer_env.jit import Record, as_int, kernel
+from indoor_soccer_env.indoor.state import NOBODY, SHOT_ON_TARGET, TOUCH, Match, Setup, Turns
+from indoor_soccer_env.jit import as_int, kernel
 from indoor_soccer_env.kernels.lanes import LANES, load, store, where
 
 
 @kernel
-def side_of(setup: Record, player: int) -> int:
+def side_of(setup: Setup, player: int) -> int:
     """Return a player's side."""
     return as_int(HOME if player < setup.home else AWAY)
 
 
 @kernel
-def count_kick_off(setup: Record, tally: Record) -> None:
-    """Note that play starts, with the ball wherever the scenario puts it."""
+def count_kick_off(setup: Setup, match: Match, tally: Tally) -> None:
+    """Note that play starts, with the ball wherever the start puts it."""
     count_stoppage(tally)
-    if setup.first_holder != NOBODY:
-        count_touch(tally, as_int(setup.first_holder), side_of(setup, setup.first_holder))
+    if match.holder != NOBODY:
+        count_touch(tally, as_int(match.holder), side_of(setup, match.holder))
 
 
 @kernel
-def count_runs(turns: Record, tally: Record, half: int, lane: int) -> None:
+def count_runs(turns: Turns, tally: Tally, half: int, lane: int) -> None:
     """Note which of eight players ran."""
     running = where(load(turns.noted, ACTION, lane) == GO_FORWARD, 1.0, 0.0)
     store(tally.runs, half, lane, load(tally.runs, half, lane) + running)
 
 
 @kernel
-def count_events(setup: Record, match: Record, turns: Record, goal: int, tally: Record) -> None:
+def count_events(setup: Setup, match: Match, turns: Turns, goal: int, tally: Tally) -> None:
     """Add the tick just played to a match's tally."""
     event = 0
     while event < turns.event_count:
@@ -46,4 +53,4 @@ def count_events(setup: Record, match: Record, turns: Record, goal: int, tally: 
         count_runs(turns, tally, half, as_int(2 * LANES))
     count_tick(tally, match.ball_x)
     if goal:
-        count_kick_off(setup, tally)
+        count_kick_off(setup, match, tally)

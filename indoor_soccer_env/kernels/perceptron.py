@@ -1,12 +1,13 @@
 """Multi-layer perceptrons in compiled code, without torch."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from indoor_soccer_env.common import checks
-from indoor_soccer_env.common.archive import checked_array
+from indoor_soccer_env.common.archive import MAX_BYTES, checked_array
 from indoor_soccer_env.jit import Array, kernel
 from indoor_soccer_env.kernels.elementary import tanh
 from indoor_soccer_env.kernels.lanes import LANES, load, maximum, padded, splat, store
@@ -60,7 +61,8 @@ class Perceptron:
     def __init__(self, layers: Layers) -> None:
         self.layers: list[tuple[Array, Array, str]] = []
         packed: list[Any] = [[checks.whole("the number of layers", len(layers), 1, 100)]]
-        outputs = None
+        outputs, size = None, sum(4 * math.prod(np.shape(layer[0])) for layer in layers)
+        checks.whole("the bytes of a network's weights", size, 0, MAX_BYTES)
         for number, (weights, biases, activation) in enumerate(layers):
             name = f"layer {number}"
             weights = checked_array(
@@ -106,6 +108,7 @@ def torch_layers(modules: Any) -> list[tuple[Any, Any, str]]:
         name = type(module).__name__.lower()
         if name == "linear":
             layers.append((module.weight.numpy(force=True), module.bias.numpy(force=True), "none"))
-        else:
+        elif name not in ("dropout", "identity"):
+            checks.one_of("a layer after a linear one", name, ACTIVATIONS[1:])
             layers[-1] = (*layers[-1][:2], name)
     return layers

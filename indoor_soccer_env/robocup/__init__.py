@@ -1,24 +1,30 @@
 """The RoboCup 2D Soccer Server's dynamics, its drills and full matches."""
 
+from indoor_soccer_env.core import play as _whole_games
+from indoor_soccer_env.core.replay import Replay
 from indoor_soccer_env.robocup.actions import DISCRETE_ACTIONS
-from indoor_soccer_env.robocup.envs.discrete import DiscreteActions
-from indoor_soccer_env.robocup.envs.parallel import ParallelRoboCup as parallel_env
+from indoor_soccer_env.robocup.envs import BatchEnv, DiscreteActions
+from indoor_soccer_env.robocup.envs import ParallelRoboCup as parallel_env
+from indoor_soccer_env.robocup.game import Goalie, RoboCup
 from indoor_soccer_env.robocup.model.parameters import Command, Mode, View
 from indoor_soccer_env.robocup.model.state import COMMAND, STATE, fresh_states
 from indoor_soccer_env.robocup.model.transitions import expand, joint_transition, transition
-from indoor_soccer_env.robocup.play import play
-from indoor_soccer_env.robocup.record import record
-from indoor_soccer_env.robocup.replay import Replay
-from indoor_soccer_env.robocup.teams import Team
+from indoor_soccer_env.robocup.scenarios.dribble import Dribble
+from indoor_soccer_env.robocup.teams import Policy, Team
 
 __all__ = [
     "COMMAND",
     "DISCRETE_ACTIONS",
     "STATE",
+    "BatchEnv",
     "Command",
     "DiscreteActions",
+    "Dribble",
+    "Goalie",
     "Mode",
+    "Policy",
     "Replay",
+    "RoboCup",
     "Team",
     "View",
     "expand",
@@ -29,3 +35,6 @@ __all__ = [
     "record",
     "transition",
 ]
+
+play = _whole_games.for_game(_whole_games.play, RoboCup)
+record = _whole_games.for_game(_whole_games.record, RoboCup)

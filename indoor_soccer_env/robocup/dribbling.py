@@ -6,17 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from indoor_soccer_env.jit import Array, Record, as_int, kernel, record
+from indoor_soccer_env.core.seats import Episode, is_over
+from indoor_soccer_env.jit import Array, as_int, kernel
 from indoor_soccer_env.kernels import rng
+from indoor_soccer_env.kernels.records import Records
 from indoor_soccer_env.robocup.model import parameters as p
 from indoor_soccer_env.robocup.model.commands import Chance, stance_for, to_ball
 from indoor_soccer_env.robocup.model.geometry import rotate, unit, wrap
 from indoor_soccer_env.robocup.model.state import (
-    BALL,
     COMMAND,
-    FITNESS,
-    MOTION,
     START_SLOTS,
+    State,
     refresh,
 )
 from indoor_soccer_env.robocup.model.transitions import advance
@@ -33,13 +33,13 @@ INPUT_NAMES = (
 )
 """In the frame of the body, in metres, cycles and radians."""
 
-EPISODE = record(
-    [
-        *((name, "f8") for name in (*MOTION, *BALL, *FITNESS, "target", "distance", "drift")),
-        *(("stream", "u8"), ("tick", "i8"), ("terminated", "?"), ("truncated", "?")),
-    ]
-)
-"""The pitch has no end and no posts: the player is put back on the origin after each cycle."""
+
+class Run(State, Episode):
+    """One episode. The pitch has no end and no posts: each cycle starts from the origin."""
+
+    target: float  # The direction to run in
+    distance: float  # The metres so far along that direction, and across it
+    drift: float
 
 
 def _actions() -> Array:
@@ -63,7 +63,7 @@ ACTIONS = _actions()
 
 
 @kernel
-def inputs_of(state: Record, target: float) -> tuple[float, ...]:
+def inputs_of(state: State, target: float) -> tuple[float, ...]:
     """Return the seven inputs, for a target direction in degrees."""
     cosine, sine = unit(state.body)
     x, y = to_ball(state, state)
@@ -76,7 +76,7 @@ def inputs_of(state: Record, target: float) -> tuple[float, ...]:
 
 
 @kernel
-def pose(state: Record, inputs: Any) -> float:
+def pose(state: State, inputs: Any) -> float:
     """Put a fresh player on the origin, facing +x, so that it has these inputs; give the target."""
     state.player_x, state.player_y, state.body = 0.0, 0.0, 0.0
     state.ball_x, state.ball_y, state.ball_vx, state.ball_vy = (
@@ -91,14 +91,14 @@ def pose(state: Record, inputs: Any) -> float:
 
 
 @kernel
-def has_ball(state: Record, margin: float) -> bool:
+def has_ball(state: State, margin: float) -> bool:
     """Tell whether the ball is within kicking range, with so much to spare."""
     x, y = to_ball(state, state)
     return x * x + y * y <= (p.KICKABLE - margin) ** 2
 
 
 @kernel
-def restart(episodes: Array, chosen: Array) -> None:
+def restart(episodes: Records[Run], chosen: Array) -> None:
     """Start the chosen episodes: at rest, with the ball spread evenly over the kicking range."""
     for index in chosen:
         episode = episodes[index]
@@ -113,20 +113,33 @@ def restart(episodes: Array, chosen: Array) -> None:
 
 
 @kernel
-def observe(episodes: Array, out: Array) -> None:
-    """Write every episode's inputs."""
-    for index in range(len(episodes)):
-        for place, value in enumerate(inputs_of(episodes[index], episodes[index].target)):
-            out[index, place] = value
+def _write_inputs(episode: Run, out: Array) -> None:
+    for row in out:
+        for place, value in enumerate(inputs_of(episode, episode.target)):
+            row[place] = value
 
 
 @kernel
-def step(episodes: Array, actions: Array, noise: bool, out: Array, rewards: Array) -> None:
-    """Play one cycle of each running episode."""
-    for index in range(len(episodes)):
-        episode, command = episodes[index], ACTIONS[actions[index]]
-        if episode.terminated or episode.truncated:
-            rewards[index, 0] = 0.0
+def observe(episodes: Records[Run], chosen: Array, out: Array) -> None:
+    """Write the chosen episodes' inputs."""
+    for index in chosen:
+        _write_inputs(episodes[index], out[index])
+
+
+@kernel
+def step(
+    episodes: Records[Run],
+    actions: Array,
+    noise: bool,
+    out: Array,
+    rewards: Array,
+    start: int,
+    stop: int,
+) -> None:
+    """Play one cycle of each running episode from ``start`` to ``stop``."""
+    for index in range(start, stop):
+        episode, command, rewards[index] = episodes[index], ACTIONS[actions[index, 0]], 0.0
+        if is_over(episode):
             continue
         stance = stance_for(episode, episode, command)
         advance(episode, command, stance, as_int(SERVER), Chance(noise, episode.stream, as_int(0)))
@@ -134,8 +147,9 @@ def step(episodes: Array, actions: Array, noise: bool, out: Array, rewards: Arra
         gain, drift = rotate(episode.player_x, episode.player_y, cosine, -sine)
         episode.distance, episode.drift = episode.distance + gain, episode.drift + drift
         episode.ball_x, episode.ball_y = to_ball(episode, episode)
-        episode.player_x, episode.player_y, rewards[index, 0] = 0.0, 0.0, gain
+        episode.player_x, episode.player_y, rewards[index] = 0.0, 0.0, gain
         episode.tick, episode.stream = episode.tick + 1, rng.advanced(episode.stream)
         episode.terminated = not has_ball(episode, 0.0)
         episode.truncated = episode.tick == CYCLES and not episode.terminated
-    observe(episodes, out)
+    for index in range(start, stop):
+        _write_inputs(episodes[index], out[index])

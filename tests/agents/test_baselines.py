@@ -7,14 +7,11 @@ import numpy as np
 import pytest
 import torch
 from stable_baselines3 import A2C, DQN, PPO
-from stable_baselines3.common.vec_env import VecNormalize
 from support import digest
 
 import indoor_soccer_env as soccer
 from indoor_soccer_agents import Network, Run, export, load
-from indoor_soccer_agents.baselines.callbacks import Ladder, MatchEvaluation
-from indoor_soccer_agents.baselines.models import make_model
-from indoor_soccer_agents.baselines.training import train
+from indoor_soccer_agents.baselines import Ladder, MatchEvaluation, make_model, train
 from indoor_soccer_agents.loading import SHIPPED, SHIPPED_SIZES, ZOO
 from indoor_soccer_env.sb3 import SoccerVecEnv
 
@@ -60,7 +57,7 @@ def test_an_export_has_the_models_probabilities(algorithm, shape, options, tmp_p
         algorithm("MlpPolicy", SoccerVecEnv(1, team_size=2, **options), policy_kwargs=shape, seed=0)
     )
     game = soccer.record("chaser", team_size=2, max_cycles=250, **options)
-    observations = game.transitions()[0].reshape(1000, -1)
+    observations = game.transitions(game.options.observation)[0].reshape(1000, -1)
     export(model).save(tmp_path / "policy.npz")
 
     found = np.diff(
@@ -84,7 +81,6 @@ def test_an_exported_dqn_is_greedy():
 @pytest.mark.parametrize(
     ("make", "message"),
     [
-        (lambda: PPO("MlpPolicy", VecNormalize(SoccerVecEnv(1))), "VecNormalize"),
         (lambda: PPO("MlpPolicy", gymnasium.make("IndoorSoccerTeam-v0")), "Discrete actions"),
         (
             lambda: PPO(
@@ -180,7 +176,7 @@ def test_the_ladder_hardens_opponents_and_freezes_snapshots():
     assert [member.name for member in lineup] == ["Chaser", "Idle", "Network", "Network"]
     assert [member.weight for member in lineup] == pytest.approx([0.3, 0.3, 0.2, 0.2])
     assert lineup[0].randomness == pytest.approx(0.25)
-    assert (lineup[2].parameters != lineup[3].parameters).any()
+    assert (lineup[2].program.parameters != lineup[3].program.parameters).any()
 
 
 def test_ppo_learns_to_score_on_an_empty_goal():

@@ -13,7 +13,11 @@ import hashlib, indoor_soccer_env as soccer
 from support import VARIANTS, digest
 for options in VARIANTS["11v11"], VARIANTS["together"]:
     game = soccer.record("chaser", soccer.Graded("chaser", 0.5), max_cycles={ticks}, **options)
-    print(digest(game), hashlib.sha256(game.transitions()[0].tobytes()).hexdigest())
+    seen = game.transitions(game.options.observation)[0]
+    print(digest(game), hashlib.sha256(seen.tobytes()).hexdigest())
+start = dict(ball="home_1", players=dict(home_1=(40, 3), away_1=(41, 2)))
+game = soccer.robocup.record("random", "random", team_size=3, max_cycles={ticks}, start=start)
+print(digest(game), hashlib.sha256(game.transitions("vision")[0].tobytes()).hexdigest())
 """
 
 
@@ -48,7 +52,7 @@ RESTART = """
 import indoor_soccer_env as soccer
 arena = soccer.BatchEnv(1).arena
 arena.reset()
-print(arena.world.matches["ball_x"][0])
+print(arena.matches["ball_x"][0])
 """
 
 
@@ -72,6 +76,18 @@ def test_it_works_where_no_cache_can_be_written(copied):
 
     assert python(RESTART, cwd=copied.parent, HOME=home, XDG_CACHE_HOME=home) == "0.0"
     assert not list(copied.rglob("*.nbi"))
+
+
+def test_a_full_disk_or_a_damaged_cache_only_costs_time(tmp_path):
+    full = "import indoor_soccer_env, resource; resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))"
+    settings = {"NUMBA_CACHE_DIR": str(tmp_path), "PYTHONDONTWRITEBYTECODE": "1"}
+
+    assert python(full + RESTART, **settings) == python(RESTART, **settings) == "0.0"
+    for suffix in ("nbc", "nbi"):
+        for file in (files := list(tmp_path.rglob(f"*.{suffix}"))):
+            file.write_bytes(file.read_bytes()[:40])
+        assert python(RESTART, **settings) == "0.0"
+        assert max(file.stat().st_size for file in files) > 40
 
 
 def test_imports_stay_light():

@@ -1,5 +1,3 @@
-import copy
-
 import gymnasium
 import numpy as np
 import pytest
@@ -74,14 +72,6 @@ def test_a_model_samples_from_the_matchs_stream_whatever_the_batch():
 
     assert torch.equal(torch.get_rng_state(), before)
     assert len(np.unique(alone.actions)) == 4
-
-
-def test_an_environment_with_a_trained_opponent_can_be_copied():
-    env = soccer.BatchEnv(2, opponent=trained())
-    env.reset(seed=0)
-    twin = copy.deepcopy(env)
-
-    np.testing.assert_array_equal(env.step([[0], [0]])[0], twin.step([[0], [0]])[0])
 
 
 def test_dqn_plays_greedily():

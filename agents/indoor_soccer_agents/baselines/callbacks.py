@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from indoor_soccer_agents.experiments.runs import Run
-from indoor_soccer_agents.learners.network import export
+from indoor_soccer_agents.learners.export import export
 from indoor_soccer_env import Graded, Mixture
 from indoor_soccer_env.common import checks
 from indoor_soccer_env.common.extras import needs_extra

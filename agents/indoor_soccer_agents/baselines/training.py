@@ -53,7 +53,7 @@ def train(
     ticks: int = 1_000_000,
     *,
     seed: int = 0,
-    opponents: Sequence[Any] = ("bro",),
+    opponents: Sequence[Any] | None = None,
     ramp: int = 0,
     self_play: float = 0.0,
     matches: int = MATCHES,
@@ -72,7 +72,9 @@ def train(
         algorithm: "ppo", "a2c" or "dqn".
         ticks: The budget in match ticks, which SB3 rounds up to whole rollouts.
         seed: Decides the whole run.
-        opponents: As for ``Ladder``, like ``ramp`` and ``self_play``.
+        opponents: Bots' names and policies, with equal chances; by default the random bot.
+        ramp: Over so many match ticks, their chance of acting at random falls from 1 to 0.
+        self_play: The share of episodes against frozen copies of the model.
         matches: How many run side by side.
         magnify: Read the inputs through ``Magnified``.
         caution: How many goals scored it takes to make up for one conceded.
@@ -80,7 +82,7 @@ def train(
         run: If given, it is tested every ``test_every`` ticks, in whole games.
         settings: Keyword arguments for SB3, over the tuned defaults.
         progress: Show a progress bar on a terminal.
-        **options: The game's.
+        **options: The options of the game, such as ``team_size`` or ``game="robocup"``.
 
     Returns:
         The SB3 model.
@@ -88,8 +90,12 @@ def train(
     ticks = checks.whole("ticks", ticks, 1)
     options.setdefault("end_on_goal", True)
     options.setdefault("shaping_discount", (settings or {}).get("gamma", DISCOUNT))
+    if options.get("game") == "robocup":
+        options.setdefault("action_set", "discrete")
+        if magnify:
+            raise ValueError("magnify is for the indoor game's inputs")
     env = SoccerVecEnv(matches, **options)
-    ladder = Ladder(opponents, ramp, self_play)
+    ladder = Ladder(opponents or [env.batch.options.bot], ramp, self_play)
     bar = tqdm(
         None,
         algorithm,

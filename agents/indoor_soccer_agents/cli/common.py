@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 if TYPE_CHECKING:
-    from indoor_soccer_env.games import Game
+    from indoor_soccer_env.core.spec import GameSpec
 
 Command = Callable[..., None]
 STORE = "runs/results.db"
@@ -74,7 +74,7 @@ game_options = _together(
         "--team-size",
         callback=_team_size,
         metavar="N|NvM",
-        help="Players a side, 1 to 11.  [default: 1; RoboCup 11]",
+        help="Players a side, up to 11.  [default: 1; RoboCup 11]",
     ),
     click.option(
         "--max-cycles", type=COUNT, help="Ticks in a game.  [default: 5000; RoboCup 6000]"
@@ -82,7 +82,7 @@ game_options = _together(
     click.option(
         "--observation", help="scaled, polar, full or full_padded; RoboCup state or vision."
     ),
-    click.option("--action-set", help="paper, or extended."),
+    click.option("--action-set", help="paper or extended; RoboCup commands or discrete."),
     click.option(
         "--scenario", help="empty_goal, against_keeper, 3v1, defend_1v2 or random_starts."
     ),
@@ -104,9 +104,9 @@ evaluation_options = _together(
 )
 
 
-def game_of(options: dict[str, Any], beneath: dict[str, Any] | None = None) -> "Game":
+def game_of(options: dict[str, Any], beneath: dict[str, Any] | None = None) -> "GameSpec":
     """Return the game that the options ask for, over those of a file."""
-    from indoor_soccer_env.games import Game
+    from indoor_soccer_env.core.spec import game_class
 
     beneath = beneath or {}
     given = {name: value for name, value in options.items() if value not in (None, {})}
@@ -114,7 +114,7 @@ def game_of(options: dict[str, Any], beneath: dict[str, Any] | None = None) -> "
     if "rules" in given:
         chosen["rules"] = beneath.get("rules", {}) | given["rules"]
     try:
-        return Game.of(chosen.pop("game", "indoor"), **chosen)
+        return game_class(chosen.pop("game", "indoor")).from_json(chosen)
     except TypeError as error:
         raise ValueError(error) from None
 

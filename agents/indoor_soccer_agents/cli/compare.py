@@ -46,7 +46,7 @@ def compare(
     own = ("games", "alpha", "commit", "store", "cores", "scheduler", "seed")
     series = {name: options.pop(name) for name in own}
     game = common.game_of(options)
-    series |= {"game": game.kind, "progress": True, **game.options.keywords()}
+    series |= {"game": game.kind, "progress": True, **game.keywords()}
     found = tournaments.compare(candidate, baseline, opponents, **series)
     table = found.by_opponent.copy()
     table.loc["(overall)"] = found.overall

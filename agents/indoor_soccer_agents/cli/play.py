@@ -61,30 +61,33 @@ def play(
     import indoor_soccer_env as soccer
     from indoor_soccer_agents.loading import load
     from indoor_soccer_env.common import checks
-    from indoor_soccer_env.viewing.recording import MAX_TICKS
+    from indoor_soccer_env.core import play as whole_games
+    from indoor_soccer_env.core.replay import MAX_TICKS
 
     game = common.game_of(options)
     shown: Any = None
     checks.whole("--show", show, 0, games - 1 if game_seed is None else 0)
     if is_shown := watch or gif or html or replay:
-        checks.whole("max_cycles of a recording", game.options.max_cycles, 1, MAX_TICKS)
-    sizes, options = game.options.team_size, game.options.keywords()
+        checks.whole("max_cycles of a recording", game.max_cycles, 1, MAX_TICKS)
+    sizes, options = game.team_size, game.keywords()
     if home == "keyboard" and game.kind == "indoor":
         from indoor_soccer_env.indoor.keyboard import play_by_keyboard
 
-        mates = load(teammates, sizes[0])
-        shown = play_by_keyboard(load(away, sizes[1]), teammates=mates, seed=seed, **options)
+        mates = load(teammates, sizes)
+        shown = play_by_keyboard(load(away, sizes[::-1]), teammates=mates, seed=seed, **options)
         results = soccer.Results(shown.score[-1:, 0], shown.score[-1:, 1], np.array([shown.seed]))
     else:
-        sides = load(home, sizes[0]), load(away, sizes[1])
+        sides = load(home, sizes), load(away, sizes[::-1])
         series: dict[str, Any] = {"seed": seed, "deterministic": deterministic}
         seeds = None if game_seed is None else [game_seed]
-        results = game.play(
-            *sides, games=games, seeds=seeds, threads=threads, progress=True, **series
+        results = whole_games.play(
+            game, *sides, games=games, seeds=seeds, threads=threads, progress=True, **series
         )
         if is_shown:
             names = Path(home).name, Path(away).name
-            shown = game.record(*sides, game=show, game_seed=game_seed, names=names, **series)
+            shown = whole_games.record(
+                game, *sides, game=show, game_seed=game_seed, names=names, **series
+            )
     summary = results.summary()
     result = {"home": home, "away": away, "team_size": sizes, "seed": seed, **summary}
     common.report(as_json, result, common.score_lines(home, away, summary))

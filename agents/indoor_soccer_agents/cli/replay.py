@@ -20,7 +20,7 @@ from indoor_soccer_agents.cli import common
     "--heat-map", type=common.FILE, help="Draw where the teams and the ball were, as a PNG."
 )
 @click.option("--arrays", type=common.FILE, help="Write observations and actions, as an .npz.")
-@click.option("--observation", help="The coding of those observations.  [default: the game's]")
+@click.option("--observation", help="The coding of those observations.  [default: each side's own]")
 @common.force_option
 @common.json_option
 def replay(
@@ -41,9 +41,9 @@ def replay(
     import numpy as np
 
     from indoor_soccer_env.common.files import atomic_write
-    from indoor_soccer_env.games import load_replay
+    from indoor_soccer_env.core.replay import Replay
 
-    game = load_replay(file)
+    game = Replay.load(file)
     # These two check their arguments, so they come before anything is written.
     transitions = game.transitions(observation) if arrays else None
     if gif:

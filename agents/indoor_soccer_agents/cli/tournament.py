@@ -40,7 +40,7 @@ def tournament(
     common.refuse_existing(force, csv, report, keep=store)
     from indoor_soccer_agents import tournaments
     from indoor_soccer_env.core.results import MAX_GAMES
-    from indoor_soccer_env.games import Game
+    from indoor_soccer_env.core.spec import GameSpec
 
     grid = tournaments.read_grid(config) if config else tournaments.Grid({}, [{}], {})
     field = grid.entrants | {name: name for name in entrants}
@@ -55,8 +55,8 @@ def tournament(
     if isinstance(matches, int) and matches > MAX_GAMES:
         raise ValueError(f"the grid has {matches:,} matches, over the limit of {MAX_GAMES:,}")
 
-    def hold(game: Game) -> Any:
-        return tournaments.tournament(field, game=game.kind, **series, **game.options.keywords())
+    def hold(game: GameSpec) -> Any:
+        return tournaments.tournament(field, game=game.kind, **series, **game.keywords())
 
     held = list(map(hold, chosen))
     results = [

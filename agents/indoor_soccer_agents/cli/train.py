@@ -19,7 +19,7 @@ _NOT_IN_COMMAND = ("out", "force", "as_json", "resume")
     epilog="Example: indoor-soccer train ppo --team-size 3 --ticks 2000000 --out ppo.npz"
 )
 @click.argument("method", type=click.Choice([*_PAPER_LEARNERS, "ppo", "dqn", "a2c", "dribble"]))
-@common.game_options
+@common.any_game_options
 @click.option("--shaping", type=click.FloatRange(0), help="SB3: the weight of the shaped reward.")
 @click.option(
     "--games", type=common.COUNT, help="PIPE and TD-Q: training games in all.  [default: 3300]"
@@ -28,7 +28,9 @@ _NOT_IN_COMMAND = ("out", "force", "as_json", "resume")
     "--ticks", type=common.COUNT, help="The budget in match ticks.  [default for SB3: 1000000]"
 )
 @click.option(
-    "--opponent", multiple=True, help="As for play. Repeat it for a mixture.  [default: bro]"
+    "--opponent",
+    multiple=True,
+    help="As for play. Repeat it for a mixture.  [default: bro, or chasers]",
 )
 @click.option(
     "--ramp",
@@ -74,7 +76,8 @@ def train(
     """Train one policy for the home team, or a dribbler, and save it.
 
     PIPE and TD-Q write a checkpoint every 100 games. PPO, DQN and A2C need the sb3 extra, and
-    leave the SB3 model (.zip), their tests (.csv) and TensorBoard logs beside the policy.
+    leave the SB3 model (.zip), their tests (.csv) and TensorBoard logs beside the policy. They also
+    take --game robocup, with discrete actions.
 
     `dribble` is fitted value iteration on the RoboCup dribble task. It needs the sb3 extra too,
     and takes only --set, as in `--set noise=True --set iterations=50`.
@@ -97,18 +100,22 @@ def train(
         return
     others = {"--games": games, "--resume": resume}
     common.refuse_unused(method, unused if method in _PAPER_LEARNERS else others)
-    opponent = opponent or ("bro",)
+    is_robocup = options["game"] == "robocup"
+    common.refuse_unused(method, {"--game robocup": is_robocup and method in _PAPER_LEARNERS})
+    opponent = opponent or ("chasers" if is_robocup else "bro",)
     if games and ticks:
         raise click.UsageError("give --games or --ticks, not both")
     import indoor_soccer_env as soccer
     from indoor_soccer_agents.loading import load
+    from indoor_soccer_env.core.play import play
 
-    game = common.game_of(options).options
-    options = {name: value for name, value in options.items() if value is not None}
-    options["rules"] = game.rules
+    game = common.game_of(options, {"action_set": "discrete"} if is_robocup else {})
+    # Only what was asked for, since the learners have defaults of their own.
+    asked = {name for name, value in options.items() if value is not None} | {*options["others"]}
+    options = {k: v for k, v in game.keywords().items() if k in asked | {"action_set", "team_size"}}
     home, away = game.team_size
     out = out or Path("runs", f"{method}-{home}v{away}-seed{seed}.npz")
-    opponents = [load(name, away) for name in opponent]
+    opponents = [load(name, (away, home)) for name in opponent]
     rivals = opponents[0] if len(opponents) == 1 else soccer.Mixture(opponents)
     if method in _PAPER_LEARNERS:
         games = games or (-(-ticks // game.max_cycles) if ticks else 3300)
@@ -130,8 +137,17 @@ def train(
             "caution": 1.0 if caution is None else caution,
         }
         ladder |= {"matches": matches} if matches else {}
-        policy = _baseline(method, ticks or 1_000_000, out, force, seed, settings, ladder, options)
-    summary = soccer.play(policy, rivals, seed=seed, **options).summary()
+        policy = _baseline(
+            method,
+            ticks or 1_000_000,
+            out,
+            force,
+            seed,
+            settings,
+            ladder,
+            options | {"game": game.kind},
+        )
+    summary = play(game, policy, rivals, seed=seed).summary()
     text = f"{common.score_lines(method, '/'.join(opponent), summary)}\nWrote {out}"
     common.report(
         as_json, {"policy": out, **summary}, f"{policy}\n\n{text}" if method == "pipe" else text
@@ -179,10 +195,9 @@ def _baseline(
     from indoor_soccer_agents.baselines.models import ALGORITHMS, MATCHES, make_model
     from indoor_soccer_agents.baselines.training import train
     from indoor_soccer_agents.experiments.runs import Run
-    from indoor_soccer_agents.learners.network import export
+    from indoor_soccer_agents.learners.export import export
     from indoor_soccer_agents.loading import load, load_stored
     from indoor_soccer_env.common.files import atomic_write
-    from indoor_soccer_env.indoor.options import Options
     from indoor_soccer_env.sb3 import SoccerVecEnv
 
     fixed = ("policy", "env", "seed", "_init_setup_model")
@@ -210,7 +225,8 @@ def _baseline(
                 and weights == earlier.parameters().tobytes()
             ):
                 command = f"{earlier.command} --out {shlex.quote(str(file))} && {command}"
-    run = Run(method, Options.of(**options).team_size[0], seed)
+    tests_of: Any = {"opponents": ["chasers"], "games": 4} if options["game"] == "robocup" else {}
+    run = Run(method, options["team_size"][0], seed, **tests_of)
     settings = {"tensorboard_log": str(out.with_name(f"{out.stem}-tensorboard"))} | settings
     model = train(
         method,

@@ -10,7 +10,7 @@ import numpy as np
 from indoor_soccer_agents.experiments.figures import new_grid, save_figure
 from indoor_soccer_agents.experiments.protocols import run_missing
 from indoor_soccer_agents.robocup.dribble.policy import score_dribbler
-from indoor_soccer_env.robocup.envs.dribble import NAME
+from indoor_soccer_env.robocup import Dribble
 
 BATCHES = {
     "pure 200,000": (200_000, 0),
@@ -56,7 +56,7 @@ def run_all(
         for batch in BATCHES
         for seed in seeds
     }
-    protocol = {"environment": NAME, "iterations": iterations, "scale": scale}
+    protocol = {"environment": Dribble.environment, "iterations": iterations, "scale": scale}
     return run_missing(folder, protocol, jobs, Test, *workers)
 
 

@@ -10,11 +10,11 @@ from indoor_soccer_agents.experiments.runs import Run, Score
 from indoor_soccer_agents.learners.learner import Learner
 from indoor_soccer_agents.learners.pipe.learner import PIPE
 from indoor_soccer_agents.learners.tdq.learner import TDQ
+from indoor_soccer_env import Indoor
 from indoor_soccer_env.common.files import atomic_write
 from indoor_soccer_env.common.progress import progress_bar
 from indoor_soccer_env.common.tables import Row, read_rows, write_table
 from indoor_soccer_env.common.workers import run_all
-from indoor_soccer_env.indoor.options import NAME
 
 LEARNERS: dict[str, type[Learner]] = {"pipe": PIPE, "tdq": TDQ}
 GAME_TICKS = 5000
@@ -86,7 +86,7 @@ def run_jobs(
 ) -> list[Score]:
     """Carry out the jobs that have no file in ``folder`` yet, and return all the jobs' scores."""
     calls = {job.path(folder): functools.partial(run_job, protocol, job) for job in jobs}
-    record = {"environment": NAME, **protocol._asdict()}
+    record = {"environment": Indoor.environment, **protocol._asdict()}
     # The longest first, so that no core is left with one at the end.
     order = [job.path(folder) for job in sorted(jobs, key=lambda job: -job.team_size)]
     return run_missing(folder, record, calls, Score, cores, scheduler, order)

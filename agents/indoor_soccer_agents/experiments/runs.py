@@ -5,10 +5,12 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import indoor_soccer_env as soccer
+from indoor_soccer_agents.loading import load
 from indoor_soccer_env.common import checks
 from indoor_soccer_env.common.files import StrPath
 from indoor_soccer_env.common.tables import read_rows, write_table
+from indoor_soccer_env.core.play import play
+from indoor_soccer_env.core.spec import game_class
 
 
 class Score(NamedTuple):
@@ -37,7 +39,7 @@ class Run:
         method: Its name in tables and figures.
         team_size: Players on each side.
         seed: The training seed. The test games follow from it, and are the same for all methods.
-        opponents: The bots to test against.
+        opponents: The names of the policies to test against.
         games: Test games against each.
     """
 
@@ -68,9 +70,9 @@ class Run:
         # play hashes this, so no training game, and no other test, has the same seed.
         series: dict[str, Any] = {"team_size": self.team_size, "games": self.games, "threads": 1}
         series["seed"] = (self.seed + 1) * 10**12 + ticks
-        scores = []
+        scores, game = [], game_class(options.pop("game", "indoor"))
         for opponent in self.opponents:
-            results = soccer.play(policy, opponent, **series | options)
+            results = play(game, policy, load(opponent, self.team_size), **series | options)
             goals = int(results.home_goals.sum()), int(results.away_goals.sum())
             test = self.method, self.team_size, self.seed, ticks, opponent
             scores.append(Score(*test, len(results), *goals, seconds))

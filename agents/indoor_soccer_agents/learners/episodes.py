@@ -7,9 +7,14 @@ import numpy as np
 from gymnasium.spaces import Box, Discrete
 
 from indoor_soccer_agents.learners.stored import FOREIGN
-from indoor_soccer_env import BRO, Policy, parallel_env
-from indoor_soccer_env.indoor.opponents import resolve
+from indoor_soccer_env import BRO, Indoor
+from indoor_soccer_env.core.spec import AWAY
 from indoor_soccer_env.jit import Array
+from indoor_soccer_env.policies.compiled import CompiledPolicy
+from indoor_soccer_env.policies.fitting import fit
+from indoor_soccer_env.policies.models import as_policy
+from indoor_soccer_env.policies.opponents import resolve
+from indoor_soccer_env.policies.player import Query, respond
 
 
 class Step(NamedTuple):
@@ -36,7 +41,7 @@ class Episodes:
     def __init__(self, env: Any, opponent: Any) -> None:
         if not hasattr(env, "possible_agents") or hasattr(env, "agent_iter"):
             raise TypeError(f"env must be a PettingZoo parallel environment, got {env!r}")
-        self.env, self.opponent = env, resolve(opponent)
+        self.env, self.opponent = env, as_policy(resolve(opponent))
         groups = [str(agent).rpartition("_")[0] for agent in env.possible_agents]
         self.team = [
             a for a, group in zip(env.possible_agents, groups, strict=True) if group == groups[0]
@@ -57,15 +62,20 @@ class Episodes:
         self.choices, self._first_action = int(actions.n), int(actions.start)
         self.observation = self.action_set = FOREIGN
         self.input_names = tuple(f"input_{number}" for number in range(int(np.prod(inputs.shape))))
-        self.game = env.unwrapped if isinstance(env.unwrapped, parallel_env) else None
-        if self.game and inputs == self.game.player_space():
+        self.game = (
+            env.unwrapped if isinstance(getattr(env.unwrapped, "options", None), Indoor) else None
+        )
+        if self.game and inputs == self.game.observation_space(self.team[0]):
             self.observation, self.input_names = (
                 self.game.options.observation,
                 self.game.input_names,
             )
-        if self.game and actions == self.game.action_space("home_0"):
+        if self.game and actions == self.game.action_space(self.team[0]):
             self.action_set = self.game.options.action_set
         wanted = getattr(self.opponent, "observation", None)
+        reads = wanted or hasattr(self.opponent, "observation_space")
+        if self.game and reads and len(self.team) < len(groups):
+            wanted = fit(self.opponent, self.game.options, AWAY, self.game.options.coding)[0]
         if len(self.team) < len(groups) and wanted not in (None, self.observation):
             raise ValueError(
                 f"the opponent reads {wanted!r} observations, "
@@ -74,12 +84,13 @@ class Episodes:
         self.score = (0, 0)
         """The goals for and against in the last episode, if this is indoor soccer."""
 
-    def play(self, policy: Policy, generator: np.random.Generator) -> Iterator[Step]:
+    def play(self, policy: CompiledPolicy, generator: np.random.Generator) -> Iterator[Step]:
         """Play one episode, with all randomness from ``generator``."""
         env, state, self.score = self.env, None, (0, 0)
         observations, _ = env.reset(seed=int(generator.integers(2**31)))
+        replying = generator
         if hasattr(self.opponent, "generator"):
-            self.opponent.generator = np.random.default_rng(generator.integers(2**63))
+            replying = self.opponent.generator = np.random.default_rng(generator.integers(2**63))
         starting, numbers = True, {agent: number for number, agent in enumerate(self.team)}
         while alive := [agent for agent in env.agents if agent in numbers]:
             inputs = _stack(observations, alive)
@@ -90,11 +101,12 @@ class Episodes:
             if isinstance(self.opponent, BRO):
                 actions |= {agent: self._random_action(agent, generator) for agent in others}
             elif others:
-                replies, state = self.opponent.predict(
-                    _stack(observations, others),
-                    state=state,
-                    episode_start=np.full(len(others), starting),
+                starts, chances = (
+                    np.full(len(others), starting),
+                    replying.random(len(others), np.float32),
                 )
+                query = Query(_stack(observations, others), chances, starts, False)
+                replies, state = respond(self.opponent, query, state)
                 actions |= zip(others, replies, strict=True)
             observations, rewards, _, _, infos = env.step(actions)
             before, starting = self.score, False
@@ -109,7 +121,7 @@ class Episodes:
 
     def _random_action(self, agent: Any, generator: np.random.Generator) -> int:
         space = self.env.action_space(agent)
-        count = min(space.n, self.opponent.action_count) if self.game else space.n  # type: ignore[attr-defined]
+        count = min(space.n, self.opponent.action_count) if self.game else space.n
         return int(space.start + generator.random() * count // 1)
 
 

@@ -9,14 +9,13 @@ from tqdm import tqdm
 
 from indoor_soccer_agents.learners.episodes import Episodes
 from indoor_soccer_agents.learners.stored import FOREIGN, StoredPolicy
+from indoor_soccer_env import Indoor
 from indoor_soccer_env.common import checks
 from indoor_soccer_env.common.archive import checked_array
-from indoor_soccer_env.indoor.arena import Arena
-from indoor_soccer_env.indoor.bots import BOTS
-from indoor_soccer_env.indoor.inputs import input_names
-from indoor_soccer_env.indoor.options import Options
-from indoor_soccer_env.indoor.rules import ACTION_SETS
+from indoor_soccer_env.core.arena import Arena
+from indoor_soccer_env.core.spec import GameSpec, input_bounds
 from indoor_soccer_env.jit import Array
+from indoor_soccer_env.policies.opponents import BOTS
 
 MAX_INPUTS = 100_000
 MAX_ACTIONS = 4096
@@ -60,7 +59,7 @@ class Learner(StoredPolicy):
             **{name: keywords.pop(name) for name in own if name in keywords}
         )
         try:
-            self.options = Options.of(team_size=team_size, **keywords)
+            self.made_for(game := Indoor.of(team_size=team_size, **keywords))
         except TypeError as error:
             raise TypeError(f"{error}; the settings are {', '.join(own)}") from None
         self.history: list[TrainingGame] = []
@@ -69,9 +68,8 @@ class Learner(StoredPolicy):
         """Feeds learning alone, so that playing in between does not change a run."""
         self.opponent, self.env, self._uses_env = opponent, env, env is not None
         self._seed = sequence.entropy
-        self.observation, self.action_set = self.options.observation, self.options.action_set
-        names = input_names(self.options.observation, self.options.team_size)
-        self._start(names, len(ACTION_SETS[self.action_set]))
+        names = input_bounds(game, game.coding, game.team_size)[0]
+        self._start(names, game.action_sets[game.action_set].count)
         if env is not None:
             self._fit(Episodes(env, opponent))
 
@@ -115,9 +113,7 @@ class Learner(StoredPolicy):
                 f"a file does not hold the {missing} that it learned with; "
                 f"pass {missing}= to learn()"
             )
-        field = (
-            Arena(self.options, 1, 0, (self, opponent)) if env is None else Episodes(env, opponent)
-        )
+        field = Arena(self.options, 1, (self, opponent)) if env is None else Episodes(env, opponent)
         if isinstance(field, Episodes):
             self._fit(field)
         self.opponent, self.env, self._uses_env = opponent, env, env is not None
@@ -139,7 +135,7 @@ class Learner(StoredPolicy):
                 game = TrainingGame(*field.score, reward)
             else:
                 self._play_game(field, int(self.random.integers(2**48)))
-                scored, conceded = field.world.matches["goals"][0].tolist()
+                scored, conceded = field.matches["goals"][0].tolist()
                 game = TrainingGame(scored, conceded, float(scored - conceded))
         except BaseException:
             self.random.bit_generator.state = before[0]
@@ -160,7 +156,7 @@ class Learner(StoredPolicy):
             describe = "{1} {0} inputs and {3} {2} actions".format
             raise ValueError(f"it has learned on {describe(*own)}, but env has {describe(*wanted)}")
         if episodes.game and FOREIGN not in wanted:
-            self.options = episodes.game.options
+            self.made_for(episodes.game.options)
         if wanted != own:
             self.observation, self.action_set = episodes.observation, episodes.action_set
             self.random = np.random.default_rng(self._seed)
@@ -207,7 +203,7 @@ class Learner(StoredPolicy):
 
     @classmethod
     def from_contents(
-        cls, options: Options, header: dict[str, Any], arrays: dict[str, Array]
+        cls, options: GameSpec, header: dict[str, Any], arrays: dict[str, Array]
     ) -> Self:
         """Check and rebuild what ``contents`` gave."""
         checks.one_of("opponent", header["opponent"], (*BOTS, None))

@@ -1,42 +1,41 @@
 """What every stored policy has in common."""
 
-import warnings
 from typing import Any, ClassVar, Self
 
 from indoor_soccer_env.common import checks
 from indoor_soccer_env.common.archive import write_archive
 from indoor_soccer_env.common.files import StrPath
-from indoor_soccer_env.indoor.inputs import CODINGS
-from indoor_soccer_env.indoor.options import NAME, Options
-from indoor_soccer_env.indoor.policy import Policy
-from indoor_soccer_env.indoor.rules import ACTION_SETS
-from indoor_soccer_env.jit import Array, watch_sources
+from indoor_soccer_env.core.spec import GAMES, GameSpec
+from indoor_soccer_env.jit import Array
+from indoor_soccer_env.kernels.cache import source_digest
+from indoor_soccer_env.policies.compiled import CompiledPolicy
+from indoor_soccer_env.policies.fitting import warn_of_version
 
-watch_sources(__name__)
+source_digest(__name__)
 
 FOREIGN = "another environment's"
 """The coding and the action set of a policy that learned on some other game."""
 
 
-class StoredPolicy(Policy):
+class StoredPolicy(CompiledPolicy):
     """A policy that saves without pickle. ``indoor_soccer_agents.load`` reads it back."""
 
     kind: ClassVar[str]
-    options: Options
-    """Of the game that it learned on."""
+    options: GameSpec
+    """The game that it learned on."""
     command: str | None = None
     """The command line that made it, if one did."""
 
-    @property
-    def team_size(self) -> tuple[int, int]:  # type: ignore[override]
-        """Its own and the other team's size in the game that it learned on."""
-        return self.options.team_size
+    def made_for(self, spec: GameSpec) -> None:
+        """Take note of the game that it learns on, and so of what it reads and does."""
+        self.options, self.plays, self.team_size = spec, spec.title, spec.team_size
+        self.observation, self.action_set = spec.coding
 
     def save(self, path: StrPath) -> None:
         """Write the policy to exactly this path. An old file stays whole until the new one is."""
         header, arrays = self.contents()
-        common = {"environment": NAME, "options": self.options.to_json(), "command": self.command}
-        reads = {"observation": self.observation, "action_set": self.action_set}
+        common = {"environment": self.options.environment, "options": self.options.to_json()}
+        reads = {name: getattr(self, name) for name in ("command", "observation", "action_set")}
         write_archive(path, self.kind, common | reads | header, arrays)
 
     def contents(self) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -45,7 +44,7 @@ class StoredPolicy(Policy):
 
     @classmethod
     def from_contents(
-        cls, options: Options, header: dict[str, Any], arrays: dict[str, Array]
+        cls, options: GameSpec, header: dict[str, Any], arrays: dict[str, Array]
     ) -> Self:
         """Check and rebuild what ``contents`` gave."""
         raise NotImplementedError
@@ -53,13 +52,18 @@ class StoredPolicy(Policy):
     @classmethod
     def from_archive(cls, header: dict[str, Any], arrays: dict[str, Array]) -> Self:
         """Check and rebuild what ``save`` wrote."""
-        checks.one_of("observation", header["observation"], (*CODINGS, FOREIGN))
-        checks.one_of("action_set", header["action_set"], (*ACTION_SETS, FOREIGN))
-        policy = cls.from_contents(Options.from_json(header["options"]), header, arrays)
+        game = game_of_environment(header["environment"])
+        checks.one_of("observation", header["observation"], (*game.observations, FOREIGN))
+        checks.one_of("action_set", header["action_set"], (*game.action_sets, FOREIGN))
+        policy = cls.from_contents(game.from_json(header["options"]), header, arrays)
         policy.observation, policy.action_set = header["observation"], header["action_set"]
         policy.command = header["command"]
-        if header["environment"] != NAME:
-            warnings.warn(
-                f"the policy learned on {header['environment']}, and this is {NAME}", stacklevel=3
-            )
+        warn_of_version(header["environment"], policy.options)
         return policy
+
+
+def game_of_environment(environment: str) -> type[GameSpec]:
+    """Return the game that has this name, in any version."""
+    games = {game.environment.rpartition("-v")[0]: game for game in GAMES.values()}
+    checks.one_of("the environment", name := environment.rpartition("-v")[0], games)
+    return games[name]

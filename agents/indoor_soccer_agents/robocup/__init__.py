@@ -5,7 +5,7 @@ from indoor_soccer_agents.robocup.dribble.policy import Dribbler, score_dribbler
 from indoor_soccer_agents.robocup.perception.particle_filter import ParticleFilter
 from indoor_soccer_agents.robocup.shots import goals_per_shot
 from indoor_soccer_agents.robocup.team import Chasers, United
-from indoor_soccer_env.jit import watch_sources
+from indoor_soccer_env.kernels.cache import source_digest
 
 __all__ = [
     "Chasers",
@@ -17,4 +17,4 @@ __all__ = [
     "score_dribbler",
 ]
 
-watch_sources(__name__)
+source_digest(__name__)

@@ -2,34 +2,27 @@
 
 from typing import Any
 
-import gymnasium
 import numpy as np
 
 from indoor_soccer_env.common import checks
-from indoor_soccer_env.kernels import rng
-from indoor_soccer_env.robocup.actions import is_numbered
-from indoor_soccer_env.robocup.envs.goalie import NAME
-
-_SIDE_BY_SIDE = 2000
+from indoor_soccer_env.core.play import final_info
+from indoor_soccer_env.robocup import Goalie
 
 
 def goals_per_shot(goalie: Any, shots: int = 10_000, server: int = 19, seed: int = 0) -> float:
-    """Return the share of shots that beat a team's goalie, or a model with discrete actions."""
-    count = min(checks.whole("shots", shots, 1), _SIDE_BY_SIDE)
-    action_set = "discrete" if is_numbered(goalie) else "commands"
-    env: Any = gymnasium.make_vec(NAME, count, server=server, action_set=action_set)
-    outcomes: list[int] = []
-    for first in range(0, 20 * shots, count):
-        seeds = rng.game_seeds(checks.whole("seed", seed, 0), count, first)
-        observations, running, state = env.reset(seed=seeds)[0], np.ones(count, bool), None
-        result = np.full(count, -1)  # Episodes that end without a shot do not count.
-        while running.any():
-            actions, state = goalie.predict(observations, state=state, deterministic=True)
-            observations, _, terminated, truncated, info = env.step(actions)
-            faced = running & (terminated | truncated) & (info["shots"] > 0)
-            result[faced] = info["goals_against"][faced]
-            running &= ~(terminated | truncated)
-        outcomes += result[result >= 0].tolist()
-        if len(outcomes) >= shots:
-            return float(np.mean(outcomes[:shots]))
-    raise ValueError(f"the goalie faced only {len(outcomes)} shots in {20 * shots:,} episodes")
+    """Return the share of shots that beat a goalie, who takes its likeliest actions.
+
+    Args:
+        goalie: A team, or any policy for a 1v1 match.
+        shots: How many it faces. Episodes that end without a shot do not count.
+        server: The version whose rules hold, 16 to 19.
+        seed: Decides every random draw.
+    """
+    spec, goals, played = Goalie.of(server=server, action_set="commands"), np.zeros(0), 0
+    while missing := checks.whole("shots", shots, 1, 10**7) - len(goals):
+        if played > 20 * shots:
+            raise ValueError(f"the goalie faced only {len(goals)} shots in {played:,} episodes")
+        info = final_info(spec, goalie, max(missing, 20), seed, played)
+        goals = np.append(goals, info["goals_against"][info["shots"] > 0])[:shots]
+        played += len(info["shots"])
+    return float(goals.mean())

@@ -10,7 +10,8 @@ from indoor_soccer_agents.loading import load
 from indoor_soccer_agents.robocup import overrides, team_cycle
 from indoor_soccer_agents.robocup.dribble.search import search_bytes
 from indoor_soccer_env.common import checks
-from indoor_soccer_env.jit import Array, source_digest
+from indoor_soccer_env.jit import Array
+from indoor_soccer_env.kernels.cache import source_digest
 from indoor_soccer_env.robocup import Team
 
 
@@ -24,6 +25,7 @@ class United(Team):
         goalie: "new", built for server 17 and later, or "old", which relies on server 16.
         replace: Functions in plain Python, by the name of the behaviour or condition that each
             stands in for.
+        observation: "state" or "vision", if it is to read that whatever the game's is.
         seed: For ``act`` and ``predict``.
     """
 
@@ -37,9 +39,12 @@ class United(Team):
         set_pieces: bool = True,
         goalie: str = "new",
         replace: Mapping[str, Callable[..., Any]] | None = None,
+        observation: str | None = None,
         seed: int | None = None,
     ) -> None:
         super().__init__(seed)
+        checks.one_of("observation", observation, (None, "state", "vision"))
+        self.observation = observation
         checks.one_of("goalie", goalie, ("new", "old"))
         flags = {"passing": passing, "learned_dribble": learned_dribble, "set_pieces": set_pieces}
         settings = [*(checks.flag(*flag) for flag in flags.items()), goalie == "old", self._chasing]
@@ -76,7 +81,10 @@ class United(Team):
 
 
 class Chasers(United):
-    """United's goalie, formation and intercept. The nearest player kicks the ball at the goal."""
+    """United's goalie, formation and intercept. The nearest player kicks the ball at the goal.
+
+    Its arguments mean what they do for ``United``.
+    """
 
     _chasing = True
 
@@ -85,6 +93,9 @@ class Chasers(United):
         *,
         goalie: str = "new",
         replace: Mapping[str, Callable[..., Any]] | None = None,
+        observation: str | None = None,
         seed: int | None = None,
     ) -> None:
-        super().__init__(set_pieces=False, goalie=goalie, replace=replace, seed=seed)
+        super().__init__(
+            set_pieces=False, goalie=goalie, replace=replace, observation=observation, seed=seed
+        )

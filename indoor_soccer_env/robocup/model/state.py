@@ -4,15 +4,18 @@ A kernel asks for the least that it reads. A ``State`` is both a player and a ba
 either; a ``Match`` is the ball of a full match.
 """
 
-from typing import Annotated, Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from indoor_soccer_env.core.rewards import Contest
+from indoor_soccer_env.core.seats import Episode
 from indoor_soccer_env.jit import Array, as_int, kernel
 from indoor_soccer_env.kernels.records import Record, Records
 from indoor_soccer_env.robocup.model.parameters import STAMINA_CAPACITY, STAMINA_MAX
 
-# Each player owns eight of a cycle's random draws, from 8 times its number on.
+# Each player owns eight of a cycle's random draws, from 8 times its number on. Those of the
+# policies are in ``RoboCup.slots``.
 ACTION_SLOT, TACKLE_SLOT, MOVE_SLOT, CONTACT_SLOT, SIGHT_SLOT = range(5)
 PLAYER_SLOTS = 8
 BALL_SLOT, TEAM_SLOTS, START_SLOTS = 200, 202, 208
@@ -93,12 +96,9 @@ class Player(Athlete):
     offside_y: float
 
 
-class Match(Ball):
+class Match(Ball, Episode):
     """The ball, the clock, the score and all that the referee remembers."""
 
-    stream: np.uint64
-    tick: int
-    goals: Annotated[Array, "i8", 2]
     mode: int
     mode_time: int  # In play, the cycles since the ball was last away from the anchor
     side: int  # Whose restart it is
@@ -113,38 +113,19 @@ class Match(Ball):
     offender: int
     taker_dashed: bool
     indirect: bool
-    terminated: bool
-    truncated: bool
 
 
-class Setup(Record):
+class Setup(Contest):
     """A match's options, as kernels read them."""
 
-    home: int  # Players of the home team
-    total: int  # Players of both
     server: int
-    max_cycles: int
     noise: bool
-    vision: bool
-    end_on_goal: bool
-    aim_x: float
-    shaping: float
-    shaping_discount: float
 
 
 STATE, COMMAND, CONTACT = State.dtype, Order.dtype, Contact.dtype
 PLAYER, MATCH, SETUP = Player.dtype, Match.dtype, Setup.dtype
 MOTION, BALL = tuple(Motion.fields), tuple(Ball.fields)
 FITNESS = ("stamina", "effort", "recovery", "capacity")
-
-
-class Snapshot(NamedTuple):
-    """Everything that decides how a game goes on. Treat it as opaque; it pickles."""
-
-    game: dict[str, Any]
-    arrays: list[Array]
-    states: Any = None
-    """Those of teams that Python calls."""
 
 
 class MatchState(NamedTuple):

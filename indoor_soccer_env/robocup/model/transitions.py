@@ -283,7 +283,8 @@ def checked_server(server: Any) -> int:
 
 
 @kernel
-def _all_sound(commands: Orders) -> bool:
+def all_sound(commands: Orders) -> bool:
+    """Tell whether all kinds and views are known, and no number is NaN."""
     sound = True
     for command in commands:
         sound &= _is_sound(command) and command.neck_turn == command.neck_turn
@@ -293,7 +294,7 @@ def _all_sound(commands: Orders) -> bool:
 
 def check_commands(commands: Array) -> None:
     """Refuse unknown kinds and views, and NaN."""
-    if run(_all_sound, _typed("commands", commands, COMMAND).ravel()):
+    if run(all_sound, _typed("commands", commands, COMMAND).ravel()):
         return
     for name, known in [("kind", p.Command), ("view", p.View)]:
         if (wrong := (commands[name] < 0) | (commands[name] >= len(known))).any():

@@ -3,14 +3,14 @@
 import functools
 from typing import Any
 
-import numpy as np
-from gymnasium.spaces import Box
-
+from indoor_soccer_env.core.spec import Bounds, Sizes
 from indoor_soccer_env.jit import Array, inlined
 from indoor_soccer_env.kernels.records import Float32, Record
 from indoor_soccer_env.robocup.model import parameters as p
 from indoor_soccer_env.robocup.observations import landmarks
 
+VISION, SCALED = 1, 2
+"""The bits of a coding's number."""
 UNSEEN = -1.0
 _FAR, _ANGLE, _FLAG = (UNSEEN, landmarks.MAX_DISTANCE), (-180, 180), (0, 1)
 
@@ -73,7 +73,8 @@ def own_of(row: Array) -> Own:
 
 
 @functools.cache
-def _bounds(observation: str, team_size: tuple[int, int]) -> dict[str, tuple[float, float]]:
+def bounds(observation: str, team_size: Sizes) -> Bounds:
+    """Return a player's unscaled inputs. ``team_size`` has its own team first."""
     things: dict[str, Any]
     if observation == "state":
         things = {"ball": _BALL} | {f"teammate_{n}": _PLAYER for n in range(team_size[0])}
@@ -84,14 +85,3 @@ def _bounds(observation: str, team_size: tuple[int, int]) -> dict[str, tuple[flo
         things |= {f"player_{n}": _SIGHTING | _CHANGE | _WHO for n in range(sum(team_size) - 1)}
     listed = {f"{name}_{part}": span for name in things for part, span in things[name].items()}
     return _OWN | (_AIMS if observation == "state" else _BODY) | listed
-
-
-def input_names(observation: str, team_size: tuple[int, int]) -> tuple[str, ...]:
-    """Return the names of a player's inputs. ``team_size`` has its own team first."""
-    return tuple(_bounds(observation, team_size))
-
-
-def observation_space(observation: str, team_size: tuple[int, int]) -> Box:
-    """Return the bounds of a player's inputs."""
-    low, high = np.array(list(_bounds(observation, team_size).values()), np.float32).T
-    return Box(low, high)

@@ -1,9 +1,9 @@
 """Every player's inputs, in a frame in which its own team attacks +x."""
 
-from indoor_soccer_env.jit import Array, as_int, kernel, routine
+from indoor_soccer_env.jit import Array, kernel, routine
 from indoor_soccer_env.robocup.model import parameters as p
 from indoor_soccer_env.robocup.model.geometry import direction_of, length, wrap
-from indoor_soccer_env.robocup.model.state import MatchState, forwards, team_of
+from indoor_soccer_env.robocup.model.state import MatchState, forwards, side_of, team_of
 from indoor_soccer_env.robocup.observations import inputs as at
 from indoor_soccer_env.robocup.observations.vision import see
 from indoor_soccer_env.robocup.rules.referee import is_back_pass
@@ -44,22 +44,33 @@ def _aim(game: MatchState, number: int, x: float, y: float, out: Array) -> None:
     out[0], out[1] = length(x, y), wrap(direction_of(x, y) - me.body)
 
 
+@kernel
+def _divide(row: Array, scale: Array) -> None:
+    for place in range(len(row)):
+        row[place] /= scale[place]
+
+
 @routine
-def observe(game: MatchState, out: Array) -> None:
-    """Write a row for each player."""
-    for side in range(2):
-        first, last = team_of(game.setup, side)
-        shared = out[first, at.STATE_BALL :]
-        if not game.setup.vision:
-            write_state(game, side, shared)
-        for number in range(first, last):
-            row = out[number]
-            _own_inputs(game, side, number, row)
-            if game.setup.vision:
-                see(game, number, row)
-                continue
+def observe(game: MatchState, first: int, coding: int, scale: Array, out: Array) -> None:
+    """Fill each row of ``out`` with a player's inputs, from player ``first`` on."""
+    for place in range(len(out)):
+        number, row, own = first + place, out[place], out.shape[1]
+        side = side_of(game.setup, number)
+        _own_inputs(game, side, number, row)
+        if coding & at.VISION:
+            see(game, number, row)
+        else:
             _aim(game, number, game.match.ball_x, game.match.ball_y, row[at.OWN :])
             _aim(game, number, forwards(side) * p.HALF_LENGTH, 0.0, row[at.OWN + 2 :])
-            copy = row[at.STATE_BALL :]
-            for place in range(len(shared) * as_int(number > first)):
-                copy[place] = shared[place]
+            if place == 0 or number == game.setup.home:
+                write_state(game, side, row[at.STATE_BALL :])
+            else:  # Teammates share the rest, which is already scaled.
+                own, shared, copy = (
+                    at.STATE_BALL,
+                    out[place - 1, at.STATE_BALL :],
+                    row[at.STATE_BALL :],
+                )
+                for entry in range(len(shared)):
+                    copy[entry] = shared[entry]
+        if coding & at.SCALED:
+            _divide(row[:own], scale)

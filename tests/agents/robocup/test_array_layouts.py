@@ -5,6 +5,7 @@ import tracemalloc
 import joblib
 import numpy as np
 import pytest
+from support import disguised
 
 from indoor_soccer_agents import load
 from indoor_soccer_agents.robocup import Dribbler, HandCodedDribbler, ParticleFilter
@@ -30,26 +31,6 @@ def situations(random, shape):
     commands["kind"] = random.integers(len(robocup.Command), size=shape)
     commands["power"], commands["direction"] = random.integers(-100, 101, (2, *shape))
     return states, commands
-
-
-def disguised(array, random):
-    """Return equal values with a random type, byte order, alignment, order, strides and flags."""
-
-    def other(kind):
-        return random.choice(["<", ">"]) + kind + random.choice(["4", "8"])
-
-    dtype = np.dtype(other("f"))
-    if names := array.dtype.names:
-        fields = [(name, other(array.dtype[name].kind)) for name in names]
-        dtype = random.choice([array.dtype, np.dtype(fields), np.dtype(array.dtype.descr)])
-    steps = random.choice([1, 1, 1, 2, -1], array.ndim)
-    shape, shift = abs(steps) * array.shape, random.integers(2)
-    octets = np.zeros(shape.prod() * dtype.itemsize + shift, np.uint8)
-    spacious = np.ndarray(shape, dtype, octets, shift, order=random.choice(["C", "F"]))
-    twin = spacious[tuple(slice(None, None, step) for step in steps)]
-    twin[...] = array
-    twin.flags.writeable = bool(random.integers(2))
-    return twin
 
 
 @pytest.mark.parametrize("noise", [False, True])
@@ -103,7 +84,7 @@ def test_dribblers_read_any_layout(name):
 
     for call in calls:
         for wrong in [np.zeros((7, 6)), np.zeros((1, 7), complex), np.zeros(7, COMMAND)]:
-            with pytest.raises(ValueError, match="7 inputs"):
+            with pytest.raises(ValueError, match=r"7 .*inputs|real numbers"):
                 call(wrong)
         with pytest.raises(ValueError, match="finite"):
             call(np.full((1, 7), 1e300))

@@ -6,7 +6,7 @@ import pytest
 from indoor_soccer_agents.robocup.perception.world import NEVER, OPPONENTS, WORLD, foresee, is_ours
 from indoor_soccer_env.robocup import Mode
 from indoor_soccer_env.robocup.model.state import CONTACT, MATCH, PLAYER, SETUP, MatchState
-from indoor_soccer_env.robocup.observations.inputs import SAW, input_names
+from indoor_soccer_env.robocup.observations.inputs import SAW, bounds
 from indoor_soccer_env.robocup.observations.vision import see
 from indoor_soccer_env.robocup.rules.cycle import start
 from indoor_soccer_env.robocup.rules.referee import judge
@@ -69,7 +69,7 @@ def test_the_other_side_keeps_its_restarts(game, side):
 
 
 def test_a_player_sees_its_teammate(game):
-    names = input_names("vision", (2, 0))
+    names = list(bounds("vision", (2, 0)))
     see(game, 0, row := np.zeros(len(names), np.float32))
 
     assert row[SAW] == row[names.index("player_0_team")] == 1

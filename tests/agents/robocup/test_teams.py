@@ -1,12 +1,14 @@
 """United and the chasers. They share one file, so that one worker compiles them."""
 
 import json
+import re
 import runpy
 
 import numpy as np
 import pytest
-from support import ROOT, command, same_games
+from support import ROOT, command, digest, same_games
 
+import indoor_soccer_env as soccer
 from indoor_soccer_agents import load
 from indoor_soccer_agents.robocup import Chasers, United, goals_per_shot
 from indoor_soccer_agents.robocup.perception.world import WORLD
@@ -26,7 +28,7 @@ def test_united_beats_the_chasers_from_either_side_by_passing():
 
 def test_every_restart_is_taken_and_the_ball_is_never_dropped():
     env, team, modes = robocup.parallel_env(opponent=United()), United(), set()
-    match = env.arena.batch.matches[0]
+    match = env.arena.matches[0]
     for seed in range(4):
         seen, state = env.reset(seed=seed)[0], None
         while env.agents:
@@ -56,7 +58,10 @@ def test_the_ordinary_loop_plays_the_compiled_match():
 def test_with_vision_a_player_knows_where_it_and_the_ball_are():
     env = robocup.parallel_env(opponent=United(), observation="vision")
     env.reset(seed=0)
-    memory, found = env.arena.batch.memory[0, 1].reshape(11, memory_size(1, True)), []
+    memory, found = (
+        env.arena.arrays["memory"][0, 1].view(np.uint8).reshape(11, memory_size(1, True)),
+        [],
+    )
     for _ in range(600):
         truth = -env.state()  # Away's frame, before the step in which it decides
         env.step_all(np.zeros(11, robocup.COMMAND))
@@ -68,7 +73,7 @@ def test_with_vision_a_player_knows_where_it_and_the_ball_are():
         )
 
     assert (np.median(found, axis=0) < (0.1, 0.05)).all()
-    assert env.arena.batch.matches["goals"][0, 1] > 0
+    assert env.arena.matches["goals"][0, 1] > 0
 
 
 def test_the_old_goalie_suffers_under_the_new_rules():
@@ -80,11 +85,14 @@ def test_the_old_goalie_suffers_under_the_new_rules():
 
 
 def test_the_example_replaces_behaviours(monkeypatch, capsys):
-    monkeypatch.setattr("sys.argv", ["", "--games", "1", "--cycles", "100"])
+    monkeypatch.setattr("sys.argv", ["", "--games", "1", "--cycles", "1500"])
 
-    runpy.run_path(str(ROOT / "examples" / "own_behaviour.py"))
+    teams = runpy.run_path(str(ROOT / "examples" / "own_behaviour.py"))["teams"]
 
-    assert "mine 0 : 0 chasers" in capsys.readouterr().out
+    assert re.search(r"mine [1-9]\d* : 0 chasers", capsys.readouterr().out)
+    assert (
+        len({digest(robocup.record(one, Chasers(), max_cycles=200)) for one in teams.values()}) == 2
+    )
 
 
 def test_a_behaviour_can_be_replaced_in_plain_python():
@@ -120,3 +128,89 @@ def test_the_commands_work_on_robocup_teams(tmp_path, monkeypatch):
     assert "RoboCup" in command("play", "united", "bro", code=2).output
     assert "RoboCup" in command("play", "bro", "united", *game, code=2).output
     assert load("united(goalie='old')").fingerprint() != load("united").fingerprint()
+
+
+@pytest.mark.parametrize(
+    ("home", "away", "options", "recorded"),
+    [
+        ("united", "chasers", {"max_cycles": 3000}, "6928b87868474fb0"),
+        (
+            "united",
+            "united",
+            {"team_size": (5, 4), "server": 16, "max_cycles": 2000},
+            "01c754a002eebc64",
+        ),
+        (
+            "chasers",
+            "united",
+            {"team_size": 1, "noise": False, "end_on_goal": True},
+            "c8906418c7ce0b45",
+        ),
+        (
+            "united",
+            "chasers",
+            {"observation": "vision", "team_size": (7, 4), "max_cycles": 600},
+            "cee88dbcd6c2cd3f",
+        ),
+    ],
+)
+def test_matches_that_release_0_1_0_recorded(home, away, options, recorded):
+    assert digest(robocup.record(load(home), load(away), seed=2023, **options)) == recorded
+
+
+def test_a_learner_inside_united_can_play_uniteds_match():
+    options = {"team_size": 4, "max_cycles": 300}
+    game = robocup.record(United(), Chasers(), **options)
+    env = robocup.parallel_env(opponent=Chasers(), teammates=United(), learners=[1], **options)
+    env.reset(seed=game.seed)
+    for kind, power, direction, *_ in game.actions[:, 1]:
+        env.step({"home_1": {"kind": int(kind), "power": power, "direction": direction}})
+
+    assert env.possible_agents == ["home_1"]
+    assert env.state()[:2].tolist() == game.ball[-1, :2].tolist()
+
+
+def test_teams_can_be_graded_mixed_and_replaced():
+    still = np.zeros((300, 2), robocup.COMMAND)
+    batch = robocup.BatchEnv(300, team_size=2, opponent=load("united@0.3"))
+    batch.reset(seed=0)
+    batch.step(still)
+    own = United().predict(robocup.BatchEnv(team_size=2).reset(seed=0)[0][0, 2:])[0]
+    slipped = batch.last_actions()[:, 2:][["kind", "power"]] != own[["kind", "power"]]
+
+    assert 0.2 < slipped.mean() < 0.35  # A slip may also hit on the same kind and power.
+    batch.set_opponent(soccer.Mixture([Chasers(), "random"], [3, 1]))
+    batch.reset()
+    assert batch.arena.seats.playing[:, 1].mean() == pytest.approx(0.25, abs=0.08)
+    seen = robocup.parallel_env(opponent="random").reset()[0]
+    assert load("united@1").act(seen)["home_3"] in batch.single_action_space
+
+
+def test_united_scores_freely_without_opponents():
+    results = robocup.play(United(), team_size=(3, 0), games=2, max_cycles=1000, statistics=True)
+
+    assert results.home_goals.min() >= 5
+    assert results.statistics["away_running"].tolist() == [0, 0]
+
+
+def test_sb3_trains_a_robocup_team_from_the_command_line(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    game = "--game", "robocup", "--team-size", 2, "--max-cycles", 50
+
+    command(
+        "train",
+        "a2c",
+        *game,
+        "--ticks",
+        100,
+        "--matches",
+        2,
+        "--self-play",
+        0.5,
+        "--out",
+        "team.npz",
+    )
+
+    assert load("team.npz").options.environment == "RoboCup-v0"
+    assert "in 2 games" in command("play", "team.npz", "team.zip", *game, "--games", 2).output
+    assert "does not apply" in command("train", "pipe", *game, code=2).output

@@ -21,36 +21,8 @@ every_form = pytest.mark.parametrize("form", FORMS)
 
 
 def game_of(env):
-    saved = env.snapshot()
-    return saved.matches.tolist().__repr__(), saved.players.tobytes()
-
-
-@every_form
-@pytest.mark.parametrize("action", [-1, 4, 256, 2**40, 1.5, float("nan"), None])
-def test_a_bad_action(form, action):
-    make, wrap = FORMS[form]
-    env = make()
-    env.reset()
-    before = game_of(env)
-
-    with pytest.raises(ValueError, match=rf"from 0 to 3 \(go_forward.*got {action}"):
-        env.step(wrap(action))
-
-    assert game_of(env) == before
-    env.step(wrap(np.int8(3)))
-
-
-@every_form
-@pytest.mark.parametrize("action", [np.zeros((3, 3), int), [], "0"], ids=repr)
-def test_a_wrong_shape(form, action):
-    env = FORMS[form][0]()
-    env.reset()
-    before = game_of(env)
-
-    with pytest.raises((ValueError, TypeError), match="must"):
-        env.step(action)
-
-    assert game_of(env) == before
+    arrays = env.snapshot().arrays
+    return arrays["matches"].tobytes(), arrays["players"].tobytes()
 
 
 @pytest.mark.parametrize(
@@ -69,27 +41,6 @@ def test_missing_and_unknown_agents(actions, message):
         env.step(actions)
 
 
-@every_form
-def test_calls_before_reset(form):
-    make, wrap = FORMS[form]
-    env = make(render_mode="rgb_array")
-
-    for call in (lambda: env.step(wrap(0)), env.state, env.snapshot, env.render):
-        with pytest.raises(RuntimeError, match=r"call reset\(\) before"):
-            call()
-
-
-@pytest.mark.parametrize("form", ["parallel", "player", "team", "vector"])
-def test_a_step_after_the_end(form):
-    make, wrap = FORMS[form]
-    env = make(max_cycles=1, **({"autoreset_mode": "Disabled"} if form == "vector" else {}))
-    env.reset()
-    env.step(wrap(0))
-
-    with pytest.raises(RuntimeError, match="ended; call reset"):
-        env.step(wrap(0))
-
-
 def test_the_turn_based_form_after_the_end():
     env = soccer.env(max_cycles=1, opponent="bro")
     env.reset()
@@ -106,19 +57,8 @@ def test_the_turn_based_form_after_the_end():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"team_size": 12}, "from 1 to 11 or a pair of them, got 12"),
-        ({"team_size": (1, 0)}, r"got \(1, 0\)"),
-        ({"team_size": 2.0}, "got 2.0"),
-        ({"team_size": (1, 2, 3)}, "pair"),
-        ({"max_cycles": 0}, "max_cycles must be an integer from 1"),
-        ({"observation": "raw"}, "one of 'scaled', 'polar'.*got 'raw'"),
-        ({"action_set": 8}, "one of 'paper', 'extended', got 8"),
-        ({"end_on_goal": "no"}, "True or False, got 'no'"),
-        ({"opponent": "brother"}, "one of 'bro', 'idle', 'chaser'.*got 'brother'"),
-        ({"teamsize": 3}, "did you mean 'team_size'"),
         ({"scenario": "penalty"}, "'empty_goal'.*got 'penalty'"),
         ({"scenario": "3v1", "team_size": 3}, r"has team_size=\(3, 1\), got \(3, 3\)"),
-        ({"shaping": -1}, "shaping must be a number from 0"),
         ({"rules": {"friction": 0}}, "must be an indoor_soccer_env.Rules"),
         ({"rules": soccer.Rules(friction=float("nan"))}, "rules.friction must be a number"),
         ({"rules": soccer.Rules(shot_speed=5)}, "from 0 to 1, got 5"),

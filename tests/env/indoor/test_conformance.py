@@ -56,3 +56,25 @@ def test_pettingzoo_can_convert_between_the_forms():
     from pettingzoo.utils import parallel_to_aec
 
     zoo_tests.api_test(parallel_to_aec(soccer.parallel_env(team_size=2, max_cycles=20)))
+
+
+def test_the_turn_based_form_does_not_claim_a_fixed_order():
+    from pettingzoo.utils import aec_to_parallel
+
+    assert soccer.parallel_env().metadata["is_parallelizable"]
+    with pytest.raises(AssertionError, match="is_parallelizable"):
+        aec_to_parallel(soccer.env())
+
+
+@pytest.mark.parametrize("game", [{}, {"game": "robocup", "action_set": "discrete"}], ids=str)
+def test_supersuits_frame_skip_follows_the_seed(game):
+    import supersuit
+
+    env, ticks = supersuit.frame_skip_v0(soccer.parallel_env(**game), (2, 5)), []
+    for _ in range(2):
+        env.reset(seed=0)
+        for _ in range(20):
+            env.step(dict.fromkeys(env.agents, 0))
+        ticks.append(env.unwrapped.arena.matches["tick"].item())
+
+    assert 40 < ticks[0] == ticks[1] < 100

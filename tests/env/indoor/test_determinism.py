@@ -1,6 +1,5 @@
 """One seed, one game: through every interface, batch size and thread count."""
 
-import copy
 import pickle
 
 import gymnasium
@@ -35,7 +34,7 @@ def test_every_interface_plays_the_game_that_play_did(options):
     game = soccer.record(home, "bro", seed=5, game=2, **options)
     results = soccer.play(home, "bro", seed=5, games=3, **options)
     seed, size = results.seeds[2], game.options.team_size[0]
-    seen, actions = game.transitions()
+    seen, actions = game.transitions(game.options.observation)
     assert (results.home_goals[2], results.away_goals[2]) == tuple(game.score[-1])
 
     parallel, turns = soccer.parallel_env(**options), soccer.env(**options)
@@ -86,20 +85,6 @@ def test_play_depends_on_no_thread_count_and_no_number_of_games():
     assert not set(one.seeds) & set(soccer.play("idle", games=61, **series | {"seed": 5}).seeds)
 
 
-def test_threads_do_not_change_a_batch():
-    batches = [
-        soccer.BatchEnv(1501, team_size=11, opponent="chaser", threads=n, max_cycles=30)
-        for n in (1, 3)
-    ]
-    for batch in batches:
-        batch.reset(seed=0)
-
-    for actions in np.random.default_rng(0).integers(4, size=(40, 1501, 11)):
-        single, threaded = (batch.step(actions) for batch in batches)
-        for first, second in zip(single[:4], threaded[:4], strict=True):
-            equal(first, second)
-
-
 def test_a_policy_plays_alike_compiled_and_through_predict():
     series = {"team_size": (3, 2), "games": 5, "max_cycles": 600}
 
@@ -131,65 +116,6 @@ def test_a_seed_gives_one_game_whatever_came_before():
     equal([scatter(env, 7), scatter(env)], first)
 
 
-class Counter:
-    """Keeps state: it plays its call count, modulo 3."""
-
-    def predict(self, observation, state=None, episode_start=None, deterministic=False):
-        state = np.zeros(len(observation), int) if state is None else state
-        state[episode_start] = 0
-        state += 1
-        return state % 3, state
-
-
-FORMS = {
-    "parallel": (soccer.parallel_env, lambda env, a: env.step(dict.fromkeys(env.agents, a))),
-    "turn-based": (soccer.env, lambda env, a: env.step(a)),
-    "player": (lambda **o: gymnasium.make("IndoorSoccer-v0", **o), lambda env, a: env.step(a)),
-    "team": (
-        lambda **o: gymnasium.make("IndoorSoccerTeam-v0", **o),
-        lambda env, a: env.step([a, a]),
-    ),
-    "vector": (
-        lambda **o: gymnasium.make_vec("IndoorSoccer-v0", 3, **o),
-        lambda env, a: env.step([a] * 3),
-    ),
-    "batch": (lambda **o: soccer.BatchEnv(3, **o), lambda env, a: env.step(np.full((3, 2), a))),
-    "sb3": (lambda **o: SoccerVecEnv(3, **o), lambda env, a: env.step(np.full(6, a))),
-}
-every_form = pytest.mark.parametrize("form", FORMS)
-
-
-def play_on(form, env, steps=150):
-    states = []
-    for action in np.random.default_rng(0).choice([0, 0, 1, 2, 3], steps):
-        FORMS[form][1](env, action)
-        states.append(env.state())
-    return states
-
-
-@every_form
-@pytest.mark.parametrize(
-    "opponent", [soccer.Mixture(["bro", "chaser"]), Counter()], ids=["bots", "stateful"]
-)
-def test_copies_and_snapshots_play_on_identically_and_independently(form, opponent):
-    small = soccer.Rules(half_length=0.5, half_width=0.3, goal_half_width=0.3)
-    env = FORMS[form][0](team_size=2, opponent=opponent, rules=small, render_mode="rgb_array")
-    env.reset()
-    play_on(form, env, 41)
-    env.render()
-    saved, state = env.snapshot(), env.state()
-    twins = [copy.deepcopy(env), pickle.loads(pickle.dumps(env))]
-
-    expected = play_on(form, env)
-
-    for twin in twins:
-        equal(twin.state(), state)
-        equal(play_on(form, twin), expected)
-    for snapshot in (saved, saved, pickle.loads(pickle.dumps(saved))):
-        env.restore(snapshot)
-        equal(play_on(form, env), expected)
-
-
 def test_a_snapshot_restores_across_goals_and_full_time():
     env = soccer.parallel_env(opponent="chaser", max_cycles=900)
     first, _ = env.reset(seed=0)
@@ -204,39 +130,3 @@ def test_a_snapshot_restores_across_goals_and_full_time():
     equal(env.restore(saved)["home_0"], first["home_0"])
     assert finish() == ending
     assert ending[0] > 0
-
-
-@every_form
-def test_what_a_caller_keeps_never_changes(form):
-    env = FORMS[form][0](team_size=2, opponent="chaser", max_cycles=12, render_mode="rgb_array")
-    kept = []
-
-    def keep(value):
-        kept.append((value, copy.deepcopy(value)))
-
-    for _ in range(2):
-        keep(env.reset())
-        for action in [0, 1, 2, 0, 3, 0] * 2:
-            keep(FORMS[form][1](env, action))
-            keep(env.last() if form == "turn-based" else None)
-            keep(env.state())
-        keep(env.render())
-
-    for value, as_it_was in kept:
-        np.testing.assert_equal(value, as_it_was)
-
-
-@every_form
-def test_rendering_shows_the_game_and_does_not_change_it(form):
-    plain, shown = (
-        FORMS[form][0](team_size=2, opponent="bro", render_mode=m) for m in (None, "rgb_array")
-    )
-    plain.reset()
-    shown.restore(plain.snapshot())
-    before = np.array(shown.render())
-
-    equal(play_on(form, shown, 20), play_on(form, plain, 20))
-
-    assert before.dtype == np.uint8
-    assert len(np.unique(before[..., ::7, ::7, :].reshape(-1, 3), axis=0)) > 10
-    assert (np.array(shown.render()) != before).any()

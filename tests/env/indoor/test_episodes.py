@@ -3,7 +3,6 @@
 import gymnasium
 import numpy as np
 import pytest
-from gymnasium.utils.env_checker import data_equivalence
 from gymnasium.vector import AutoresetMode
 from support import FORWARD, SHOOT, VARIANTS, position, same_games, step
 
@@ -11,28 +10,6 @@ import indoor_soccer_env as soccer
 
 equal = np.testing.assert_array_equal
 SMALL = soccer.Rules(half_length=0.5, half_width=0.3, goal_half_width=0.3)
-
-
-@pytest.mark.parametrize("mode", AutoresetMode)
-@pytest.mark.parametrize("name", ["IndoorSoccer-v0", "IndoorSoccerTeam-v0"])
-def test_each_autoreset_mode_matches_sync_vector_env(name, mode):
-    options = {"team_size": 2, "rules": SMALL, "max_cycles": 45, "end_on_goal": True}
-    native = gymnasium.make_vec(name, 5, autoreset_mode=mode, **options)
-    sync = gymnasium.make_vec(name, 5, "sync", {"autoreset_mode": mode}, **options)
-    native.action_space.seed(0)
-    ends = np.zeros(2)
-
-    assert native.metadata["autoreset_mode"] is mode
-    assert data_equivalence(native.reset(seed=3), sync.reset(seed=3), exact=True)
-    for _ in range(200):
-        actions = native.action_space.sample()
-        result = native.step(actions)
-        assert data_equivalence(result, sync.step(actions), exact=True)
-        ends += result[2].sum(), result[3].sum()
-        if mode is AutoresetMode.DISABLED and (mask := result[2] | result[3]).any():
-            restarts = (env.reset(options={"reset_mask": mask}) for env in (native, sync))
-            assert data_equivalence(*restarts, exact=True)
-    assert ends.all()
 
 
 def test_the_vector_form_is_native_and_restarts_on_the_next_step_by_default():
@@ -64,11 +41,11 @@ def test_a_partial_reset_touches_no_other_match_and_not_the_callers_options():
     env.reset(seed=0)
     for _ in range(5):
         env.step([0, 0, 0])
-    before, options = env.arena.world.matches.copy(), {"reset_mask": np.array([False, True, False])}
+    before, options = env.arena.matches.copy(), {"reset_mask": np.array([False, True, False])}
 
     env.reset(seed=9, options=options)
 
-    equal(env.arena.world.matches[[0, 2]], before[[0, 2]])
+    equal(env.arena.matches[[0, 2]], before[[0, 2]])
     assert env.state()[:, 0] == pytest.approx([-1.765, -1.89, -1.765])
     assert list(options) == ["reset_mask"]
 

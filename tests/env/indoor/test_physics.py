@@ -284,6 +284,6 @@ def test_random_play_keeps_the_invariants(options):
 
 
 def test_a_match_takes_under_two_kilobytes():
-    world = soccer.BatchEnv(1000, team_size=11).arena.world
+    world = soccer.BatchEnv(1000, team_size=11).arena.arrays.values()
 
     assert sum(array.nbytes for array in world) / 1000 < 2000

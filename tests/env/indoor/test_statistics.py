@@ -5,9 +5,8 @@ import pytest
 from support import FORWARD, SHOOT, TO_BALL, VARIANTS, Visiting, same_games
 
 import indoor_soccer_env as soccer
+from indoor_soccer_env.core.arena import Arena
 from indoor_soccer_env.core.statistics import new_tallies, statistics_of
-from indoor_soccer_env.indoor.arena import Arena
-from indoor_soccer_env.indoor.options import Options
 
 
 class Always:
@@ -21,11 +20,11 @@ class Always:
 def counted(players, ball, ticks=10):
     """Let home shoot whenever it can, without noise, while away stands."""
     sizes = [sum(name.startswith(side) for name in players) for side in ("home", "away")]
-    options = Options.of(team_size=sizes, max_cycles=ticks, rules=soccer.Rules(shot_noise=0))
-    arena = Arena(options, 1, 0, (Always(SHOOT), Always(TO_BALL)))
-    arena.reset(0, start=options.start({"players": players, "ball": ball}))
+    options = soccer.Indoor.of(team_size=sizes, max_cycles=ticks, rules=soccer.Rules(shot_noise=0))
+    arena = Arena(options, 1, (Always(SHOOT), Always(TO_BALL)))
+    arena.reset(0, placement=options.placement({"players": players, "ball": ball}))
     arena.tallies = new_tallies(1)
-    arena.play(ticks)
+    arena.play()
     found = statistics_of(arena.tallies, options.team_size, ticks)
     return {name: values[0] for name, values in found.items()}
 

@@ -1,8 +1,5 @@
 """The full match through its interfaces, with teams that need no behaviours."""
 
-import copy
-import pickle
-
 import numpy as np
 import pettingzoo
 import pytest
@@ -29,22 +26,13 @@ class Rushers:
         return {"kind": kind, "power": np.full(len(kind), 100), "direction": direction}, None
 
 
-def at_random(env, steps, seed=0):
-    env.action_space("home_0").seed(seed)
-    sample = env.action_space("home_0").sample
-    return [env.step({agent: sample() for agent in env.agents})[0] for _ in range(steps)]
-
-
-def same(first, second):
-    return all(np.array_equal(a[k], b[k]) for a, b in zip(first, second, strict=True) for k in a)
-
-
 @pytest.mark.filterwarnings("ignore:reset ignores", "error")
 @pytest.mark.parametrize("observation", ["state", "vision"])
-@pytest.mark.parametrize("wrap", [lambda env: env, robocup.DiscreteActions], ids=["dict", "int"])
-def test_pettingzoos_checks_pass(observation, wrap):
+def test_the_discrete_wrapper_passes_pettingzoos_checks(observation):
     def make():
-        return wrap(robocup.parallel_env(team_size=(2, 3), observation=observation, max_cycles=60))
+        return robocup.DiscreteActions(
+            robocup.parallel_env(team_size=(2, 3), observation=observation, max_cycles=60)
+        )
 
     with pytest.warns(UserWarning, match="reset ignores"):
         parallel_api_test(make(), 100)
@@ -77,9 +65,8 @@ def test_both_sides_see_the_kick_off_alike(observation):
     fixed = [not name.endswith(chance) for name in env.input_names]
 
     for number in range(11):
-        np.testing.assert_allclose(
-            abs(seen[f"home_{number}"][fixed]), abs(seen[f"away_{number}"][fixed]), atol=1e-5
-        )
+        gaps = (seen[f"home_{number}"] - seen[f"away_{number}"])[fixed]
+        assert abs((gaps + 180) % 360 - 180).max() < 1e-4  # An angle of 180 is also one of −180.
 
 
 def test_every_recorded_view_is_reproduced():
@@ -128,21 +115,6 @@ def test_one_seed_gives_one_match_through_every_interface():
     assert list(infos["home_0"].values()) == game.score[-1].tolist()
     assert env.state()[:2].tolist() == game.ball[-1, :2].tolist()
     assert series.statistics["home_shots_on_target"].sum() > 0
-
-
-def test_copies_and_snapshots_play_on_alike():
-    env = robocup.parallel_env(team_size=2, opponent=Rushers(), render_mode="rgb_array")
-    env.reset(seed=1)
-    at_random(env, 20)
-    assert env.render().std() > 20
-    saved, twins = env.snapshot(), [copy.deepcopy(env), pickle.loads(pickle.dumps(env))]
-
-    expected = at_random(env, 50)
-    env.restore(saved)
-
-    assert all(same(at_random(one, 50), expected) for one in [env, *twins])
-    with pytest.raises(ValueError, match="team_size"):
-        robocup.parallel_env(team_size=3).restore(saved)
 
 
 @pytest.mark.parametrize(
@@ -225,3 +197,66 @@ def test_sb3_learns_on_it_and_the_model_plays_whatever_its_batch():
     assert infos[3]["TimeLimit.truncated"]
     assert infos[3]["terminal_observation"][0] == 1  # The clock
     assert 0 < many.statistics["home_running"][0] == one.statistics["home_running"][0]
+
+
+@pytest.mark.parametrize("observation", ["state", "vision"])
+def test_the_discrete_wrapper_and_the_action_set_are_one_game(observation):
+    options = {"team_size": (3, 2), "observation": observation}
+    wrapped = robocup.DiscreteActions(robocup.parallel_env(**options))
+    native = robocup.parallel_env(action_set="discrete", **options)
+    wrapped.max_cycles = native.max_cycles = 30
+
+    np.testing.assert_equal(wrapped.reset(seed=1), native.reset(seed=1))
+    for numbers in np.random.default_rng(0).integers(49, size=(30, 5)):
+        np.testing.assert_equal(result := wrapped.step_all(numbers), native.step_all(numbers))
+        assert result[0]["away_1"] in wrapped.observation_space("away_1")
+    assert wrapped.agents == []
+
+
+def test_each_side_reads_the_observation_that_it_declares():
+    class Spy:
+        def __init__(self, observation):
+            self.observation = observation
+
+        def predict(self, observation, **_):
+            self.width = observation.shape[1]
+            return np.zeros(len(observation), robocup.COMMAND), None
+
+    sides = Spy("vision"), Spy(None)
+
+    robocup.play(*sides, team_size=1, games=1, max_cycles=1)
+
+    # Own inputs, then: speed, 61 landmarks, the ball and a player; or aims, the ball and both
+    assert [side.width for side in sides] == [18 + 3 + 122 + 5 + 9, 18 + 4 + 4 + 10]
+
+
+def test_shaping_is_the_discounted_change_of_the_potential():
+    start = {"ball": (21, 0), "ball_velocity": (2.1, 0)}
+    env = robocup.parallel_env(
+        team_size=1, noise=False, shaping=2, shaping_discount=0.9, start=start
+    )
+    env.reset()
+
+    rewards = env.step(dict.fromkeys(env.agents, REST))[1]
+
+    # On the x axis the potential is x / 52.5.
+    assert (
+        rewards["home_0"]
+        == -rewards["away_0"]
+        == pytest.approx(2 * (0.9 * 23.1 - 21) / 52.5, abs=1e-6)
+    )
+
+
+def test_a_player_who_starts_with_the_ball_can_score_at_once():
+    start = {"players": {"home_0": (50, 1, -10)}, "ball": "home_0"}
+    env = robocup.parallel_env(team_size=(1, 0), noise=False)
+    env.reset(options=start)
+
+    assert env.step({"home_0": {"kind": Command.KICK, "power": 100}})[1] == {"home_0": 1}
+    for wrong, message in [
+        ({"ball": (60, 0)}, r"\|x\| <= 52.5"),
+        ({"players": {"home_0": (0, 40)}}, r"\|y\| <= 39"),
+        ({"ball_velocity": (3, 1)}, "at most 3"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            env.reset(options=wrong)

@@ -23,8 +23,11 @@ class Position:
     def __init__(self, ball, velocity=(0, 0), mode=Mode.PLAY_ON, options=None, **spots):
         self.env = robocup.parallel_env(team_size=3, noise=False, **options or {})
         self.env.reset(seed=0)
-        batch = self.env.arena.batch
-        self.match, self.players = batch.matches[0], dict(zip(FAR, batch.players[0], strict=True))
+        batch = self.env.arena.arrays
+        self.match, self.players = (
+            batch["matches"][0],
+            dict(zip(FAR, batch["players"][0], strict=True)),
+        )
         self.match.mode = mode
         self.match.ball_x, self.match.ball_y = self.match.anchor_x, self.match.anchor_y = ball
         self.match.ball_vx, self.match.ball_vy = velocity

@@ -21,11 +21,8 @@ from indoor_soccer_agents.learners.pipe.settings import Settings
 from indoor_soccer_env import Policy
 from indoor_soccer_env.common import checks
 from indoor_soccer_env.common.archive import checked_array
-from indoor_soccer_env.indoor.arena import Arena
-from indoor_soccer_env.indoor.options import Options
-from indoor_soccer_env.indoor.play import play_out
-from indoor_soccer_env.indoor.rules import ACTION_SETS
-from indoor_soccer_env.indoor.state import HOME
+from indoor_soccer_env.core.arena import Arena
+from indoor_soccer_env.core.spec import HOME, GameSpec
 from indoor_soccer_env.jit import Array
 
 Programs = tuple[Program, ...]
@@ -52,7 +49,12 @@ class _Candidate(Policy):
     def __init__(self, learner: "PIPE", programs: Programs) -> None:
         self.observation, self.action_set = learner.observation, learner.action_set
         self.input_size, self.scratch_size = learner.input_size, learner.scratch_size
-        self._packed = pack(programs)
+        self._packed, self._choices = pack(programs), learner.action_count
+        self.team_size = learner.team_size
+
+    @property
+    def action_count(self) -> int:
+        return self._choices
 
     def parameters(self) -> Array:
         return self._packed
@@ -91,7 +93,7 @@ class PIPE(Learner):
     def formulas(self) -> dict[str, str]:
         """Return each action's program, and the greediness's, over the named inputs."""
         numbered = [f"action_{number}" for number in range(self.action_count)]
-        names = [*ACTION_SETS.get(self.action_set, numbered), "greediness"]
+        names = [*(self.actions.names if self.actions else numbered), "greediness"]
         return {
             name: formula(program, self.input_names)
             for name, program in zip(names, self.programs, strict=True)
@@ -103,7 +105,7 @@ class PIPE(Learner):
     def _play_game(self, arena: Arena, seed: int) -> None:
         arena.seat(HOME, _Candidate(self, self._candidate))
         arena.reset(seed)
-        play_out(arena)
+        arena.play()
 
     def _play_episode(self, episodes: Episodes) -> float:
         steps = episodes.play(_Candidate(self, self._candidate), self.random)
@@ -157,7 +159,7 @@ class PIPE(Learner):
 
     @classmethod
     def from_contents(
-        cls, options: Options, header: dict[str, Any], arrays: dict[str, Array]
+        cls, options: GameSpec, header: dict[str, Any], arrays: dict[str, Array]
     ) -> Self:
         """Check and rebuild what ``contents`` gave."""
         pipe = super().from_contents(options, header, arrays)

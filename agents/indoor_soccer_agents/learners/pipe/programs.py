@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from indoor_soccer_env.indoor.state import Sheet
+from indoor_soccer_env.core.seats import Sheet
 from indoor_soccer_env.jit import Array, kernel
 from indoor_soccer_env.kernels.elementary import cos, exp, log, sin
 from indoor_soccer_env.kernels.lanes import (

@@ -16,8 +16,8 @@ from indoor_soccer_agents.learners.tdq.trials import (
 )
 from indoor_soccer_env.common import checks
 from indoor_soccer_env.common.archive import checked_array
-from indoor_soccer_env.indoor.arena import Arena
-from indoor_soccer_env.indoor.options import Options
+from indoor_soccer_env.core.arena import Arena
+from indoor_soccer_env.core.spec import GameSpec
 from indoor_soccer_env.jit import Array, run
 
 _DIVERGED = 1e30
@@ -79,6 +79,8 @@ class TDQ(Learner):
     def parameters(self) -> Array:
         """Return the greediness and the weights, packed for the kernel."""
         sizes = [self.greediness, self.action_count, self.input_size]
+        if np.shape(self.weights) != (shape := (self.action_count, self.input_size + 1)):
+            raise ValueError(f"weights must have shape {shape}, got {np.shape(self.weights)}")
         return np.concatenate([sizes, self.weights.ravel()], dtype=np.float32)
 
     def learn_from(self, trial: Trial) -> None:
@@ -100,15 +102,16 @@ class TDQ(Learner):
     def _play_game(self, arena: Arena, seed: int) -> None:
         trial = new_trial(self.settings.history_length, self.input_size, self.options.team_size[0])
         arena.reset(seed)
+        simulator: Any = arena.simulator
         while not arena.over()[0]:
             parameters = self.parameters()
-            arena.world.parameters[: len(parameters)] = parameters  # Home's come first.
+            arena.seats.parameters[: len(parameters)] = parameters  # Home's come first.
             ended = False
             while not ended:
-                if arena.has_visitors:
-                    arena.consult_visitors()
-                ticks = 1 if arena.has_visitors else 100_000
-                ended = run(play_trial, arena.world, arena.work, trial, ticks)
+                if arena.calls_python:
+                    arena.consult_python()
+                ticks = 1 if arena.calls_python else 100_000
+                ended = run(play_trial, *simulator.context(), trial, ticks)
             self._end_trial(trial)
 
     def _play_episode(self, episodes: Episodes) -> float:
@@ -141,7 +144,7 @@ class TDQ(Learner):
 
     @classmethod
     def from_contents(
-        cls, options: Options, header: dict[str, Any], arrays: dict[str, Array]
+        cls, options: GameSpec, header: dict[str, Any], arrays: dict[str, Array]
     ) -> Self:
         """Check and rebuild what ``contents`` gave."""
         tdq = super().from_contents(options, header, arrays)

@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from indoor_soccer_env.indoor.match import decide, is_over, play_tick
-from indoor_soccer_env.indoor.state import AWAY, HOME, Sheet, Work, World
+from indoor_soccer_env.core.seats import Seats, Sheet, is_over
+from indoor_soccer_env.core.spec import AWAY, HOME
+from indoor_soccer_env.indoor.match import decide, play_tick
+from indoor_soccer_env.indoor.state import Work, World
 from indoor_soccer_env.jit import Array, as_int, kernel
 from indoor_soccer_env.kernels.lanes import (
     LANES,
@@ -110,20 +112,20 @@ def learn_from_trial(
 
 
 @kernel
-def play_trial(world: World, work: Work, trial: Trial, ticks: int) -> bool:
+def play_trial(world: World, seats: Seats, work: Work, trial: Trial, ticks: int) -> bool:
     """Play up to ``ticks`` ticks of the first match, and tell whether the trial has ended."""
     slots, players = len(trial.actions), len(trial.steps)
     size = len(trial.inputs) // slots
     for _ in range(ticks):
         # Home decides last, so that its inputs and actions are still on the sheet.
         for side in range(AWAY, HOME - 1, -1):
-            decide(world, work, side, as_int(0), as_int(1))
+            decide(world, seats, work, side, range(1))
         slot = trial.steps[0] % slots
         for column in range(0, players, LANES):
             store(trial.actions, slot, column, load(work.sheet.actions, 0, column))
             for row in range(size):
                 store(trial.inputs, slot * size + row, column, load(work.sheet.inputs, row, column))
-        goal = play_tick(world, work, as_int(0))
+        goal = play_tick(world, seats, work, as_int(0))
         for player in range(players):
             trial.rewards[slot, player] = goal
             trial.steps[player] += 1

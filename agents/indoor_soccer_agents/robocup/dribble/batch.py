@@ -15,7 +15,6 @@ from indoor_soccer_env import robocup
 from indoor_soccer_env.jit import Array, kernel, run
 from indoor_soccer_env.kernels.records import Records
 from indoor_soccer_env.robocup.dribbling import ACTIONS, inputs_of, pose
-from indoor_soccer_env.robocup.envs.dribble import NAME
 from indoor_soccer_env.robocup.model import parameters as p
 from indoor_soccer_env.robocup.model.state import State
 
@@ -77,7 +76,9 @@ def visited_states(
 
     With the chance ``exploration``, it chooses as if its inputs were off by about 0.05.
     """
-    env = gymnasium.make_vec(NAME, -(-count // _STRETCH), noise=noise, autoreset_mode="Disabled")
+    env = gymnasium.make_vec(
+        robocup.Dribble.environment, -(-count // _STRETCH), noise=noise, autoreset_mode="Disabled"
+    )
     rows, pairs = env.reset(seed=int(random.integers(2**63)))[0], []
     for _ in range(_STRETCH):
         slips = random.random((len(rows), 1)) < exploration

@@ -64,6 +64,7 @@ class HandCodedDribbler(DribblePolicy):
     """
 
     def __init__(self, margin: float = 0.001) -> None:
+        super().__init__()
         self.margin = checks.number("margin", margin, 0, 0.5)
 
     def choose(self, rows: Array) -> Array:

@@ -2,18 +2,18 @@
 
 from typing import Any, NamedTuple, Self
 
-import gymnasium
 import numpy as np
 
 from indoor_soccer_agents.robocup.dribble.search import INPUTS, new_search, sweep
 from indoor_soccer_env.common import checks
 from indoor_soccer_env.common.archive import write_archive
 from indoor_soccer_env.common.files import StrPath
+from indoor_soccer_env.core.play import final_info
 from indoor_soccer_env.jit import Array, run
-from indoor_soccer_env.kernels import rng
 from indoor_soccer_env.kernels.perceptron import Layers, Perceptron, stored_layers
 from indoor_soccer_env.kernels.threads import cores, share
-from indoor_soccer_env.robocup.envs.dribble import NAME
+from indoor_soccer_env.policies.player import Player, Query
+from indoor_soccer_env.robocup import Dribble
 
 _SLICE = 128
 
@@ -23,7 +23,7 @@ def checked_inputs(observation: Any) -> Array:
     given = np.asarray(observation)
     if given.shape[-1:] != (INPUTS,) or given.dtype.kind not in "biuf":
         raise ValueError(
-            f"a dribbler reads the {INPUTS} inputs of {NAME}, "
+            f"a dribbler reads the {INPUTS} inputs of {Dribble.title}, "
             f"got observations of shape {given.shape} and dtype {given.dtype}"
         )
     checks.memory(f"{given.size // INPUTS:,} observations", given.size * 8)  # A copy and results
@@ -34,25 +34,19 @@ def checked_inputs(observation: Any) -> Array:
     return inputs
 
 
-class DribblePolicy:
-    """SB3's ``predict``, for a subclass that chooses actions for rows of inputs."""
+class DribblePolicy(Player):
+    """A policy for the dribble task that never samples. A subclass gives ``choose``."""
 
-    plays = NAME
+    plays, input_size = Dribble.title, INPUTS
+    observation, action_set = Dribble().coding
 
     def choose(self, rows: Array) -> Array:
         """Return an action for each row."""
         raise NotImplementedError
 
-    def predict(
-        self,
-        observation: Any,
-        state: Any = None,
-        episode_start: Any = None,
-        deterministic: bool = True,
-    ) -> tuple[Any, None]:
-        """Return the action for one observation, or for an array of them. It never samples."""
-        inputs = checked_inputs(observation)
-        return self.choose(inputs.reshape(-1, INPUTS)).reshape(inputs.shape[:-1]), None
+    def respond(self, query: Query, state: Any) -> tuple[Array, None]:
+        """Return an action for each row."""
+        return self.choose(query.rows), None
 
 
 class Dribbler(DribblePolicy):
@@ -76,6 +70,7 @@ class Dribbler(DribblePolicy):
     def __init__(
         self, layers: Layers, discount: float, margin: float, mirror: bool, run_on: int
     ) -> None:
+        super().__init__()
         self.perceptron = Perceptron(layers)
         if (self.perceptron.inputs, self.perceptron.outputs) != (INPUTS, 1):
             raise ValueError(f"a value network needs {INPUTS} inputs and 1 output")
@@ -115,7 +110,11 @@ class Dribbler(DribblePolicy):
     def save(self, path: StrPath) -> None:
         """Write the policy to exactly this path, without pickle."""
         header, arrays = self.perceptron.contents()
-        header |= {"environment": NAME, "command": self.command, "search": self.search}
+        header |= {
+            "environment": Dribble.environment,
+            "command": self.command,
+            "search": self.search,
+        }
         write_archive(path, self.kind, header, arrays)
 
     @classmethod
@@ -138,15 +137,13 @@ class DribbleScore(NamedTuple):
 def score_dribbler(
     policy: Any, episodes: int = 1000, noise: bool = False, seed: int = 0
 ) -> DribbleScore:
-    """Test anything with ``predict``, on episodes whose seeds are hashed from one."""
-    env: Any = gymnasium.make_vec(NAME, checks.whole("episodes", episodes, 1), noise=noise)
-    observations, _ = env.reset(seed=rng.game_seeds(checks.whole("seed", seed, 0), episodes))
-    distance, lost = np.zeros(episodes), np.zeros(episodes, bool)
-    running, actions = ~lost, np.zeros(episodes, np.int64)
-    while running.any():
-        actions[running] = policy.predict(observations[running], deterministic=True)[0]
-        observations, rewards, terminated, truncated, _ = env.step(actions)
-        distance += rewards * running
-        lost |= terminated & running
-        running &= ~(terminated | truncated)
-    return DribbleScore(float(distance.mean()), float(lost.mean()))
+    """Test a policy, which takes its likeliest actions.
+
+    Args:
+        policy: Anything with ``predict``.
+        episodes: How many it plays.
+        noise: Add the server's noise.
+        seed: Decides every random draw. Each episode gets its own seed, derived from this one.
+    """
+    info = final_info(Dribble.of(noise=noise), policy, episodes, seed)
+    return DribbleScore(float(info["distance"].mean()), float(info["terminated"].mean()))

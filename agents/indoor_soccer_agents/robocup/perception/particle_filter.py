@@ -9,7 +9,7 @@ import numpy as np
 from indoor_soccer_agents.robocup.perception import particles as kernels
 from indoor_soccer_env.common import checks
 from indoor_soccer_env.jit import run
-from indoor_soccer_env.robocup.actions import commands_of
+from indoor_soccer_env.robocup.actions import COMMANDS
 from indoor_soccer_env.robocup.model.commands import turned_neck
 from indoor_soccer_env.robocup.model.transitions import checked_server
 from indoor_soccer_env.robocup.observations import landmarks
@@ -62,7 +62,7 @@ class ParticleFilter:
             effort: Its effort as the server last reported it, from 0 to 1.
         """
         fields = {"kind": command, "power": power, "direction": direction, "neck_turn": neck_turn}
-        order, effort = commands_of(fields, 1)[0], checks.number("effort", effort, 0, 1)
+        order, effort = COMMANDS.checked(fields, (1,))[0], checks.number("effort", effort, 0, 1)
         run(kernels.predict, self._both[: self._count], order, effort, self.server, self._stream())
         self.neck = turned_neck(self.neck, float(order.neck_turn))
 

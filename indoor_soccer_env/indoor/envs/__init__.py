@@ -1,1 +1,0 @@
-"""The interfaces to indoor soccer. They translate and validate, and hold no physics."""

@@ -1,1 +1,0 @@
-"""The interfaces to the RoboCup game and its drills."""
