@@ -1,15 +1,18 @@
 """SB3 callbacks that count in match ticks and whole games, not in players' steps."""
 
-from collections import deque
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from indoor_soccer_agents.experiments.runs import Run
 from indoor_soccer_agents.learners.export import export
-from indoor_soccer_env import Graded, Mixture
+from indoor_soccer_agents.learners.pool import Entry, Pool, Rival, Roster, mixture
+from indoor_soccer_env import Mixture
 from indoor_soccer_env.common import checks
 from indoor_soccer_env.common.extras import needs_extra
 from indoor_soccer_env.core.results import PAPER_GAMES
+from indoor_soccer_env.core.spec import AWAY
 from indoor_soccer_env.sb3 import SoccerVecEnv
 
 with needs_extra("sb3"):
@@ -93,6 +96,8 @@ class Ladder(EveryTicks):
         self_play: The share of episodes against snapshots.
         snapshots: How many of the latest to keep.
         every: Match ticks between changes, each of which takes a snapshot.
+        focus: How strongly to favour the opponents that the model does worst against, as in
+            ``Pool``. With 0, the chances stay as given.
     """
 
     def __init__(
@@ -102,24 +107,33 @@ class Ladder(EveryTicks):
         self_play: float = 0.0,
         snapshots: int = 4,
         every: int = 100_000,
+        focus: float = 0.0,
     ) -> None:
         super().__init__(every)
-        self.opponents = Mixture(opponents).policies
-        self.ramp = checks.whole("ramp", ramp, 0)
-        self.self_play = checks.number("self_play", self_play, 0, 1)
-        self.snapshots: deque[Any] = deque(maxlen=checks.whole("snapshots", snapshots, 1, 100))
+        self.pool = Pool(opponents, ramp, self_play, snapshots, focus)
+        self._roster: Roster | None = None
 
     def on_interval(self, ticks: int) -> None:
         """Take a snapshot, and field the next mixture."""
-        if self.self_play:
-            self.snapshots.append(export(self.model))
-        self.soccer.set_opponent(self.mixture(ticks))
+        self.pool.advance(export(self.model) if self.pool.self_play else None)
+        batch = self.soccer.batch
+        if self._roster is None or self._roster.batch is not batch:
+            # Results against those whom the environment was made with count for nobody.
+            strangers = [Entry(Rival(None), 0.0, 0.0) for _ in batch.arena.lineups[AWAY]]
+            self._roster = Roster(batch, strangers)
+        self._roster.field(self.pool.entries(ticks))
+        self._playing = self._roster.playing.copy()
+
+    def _on_step(self) -> bool:
+        if self._roster and self.pool.focus:
+            players, infos = self.soccer.players, self.locals["infos"]
+            ended = np.flatnonzero(self.locals["dones"][::players])
+            scores = (infos[match * players] for match in ended)
+            margins = np.array([score["goals_for"] - score["goals_against"] for score in scores])
+            self._roster.record(self._playing[ended], margins)
+            self._playing = self._roster.playing.copy()
+        return True
 
     def mixture(self, ticks: int) -> Mixture:
         """Return the opponents after so many match ticks of training."""
-        randomness = max(0.0, 1 - ticks / self.ramp) if self.ramp else 0.0
-        fixed = 1 - self.self_play if self.snapshots else 1.0
-        weights = [fixed / len(self.opponents)] * len(self.opponents)
-        weights += [self.self_play / len(self.snapshots) for _ in self.snapshots]
-        graded = [Graded(opponent, randomness) for opponent in self.opponents]
-        return Mixture([*graded, *self.snapshots], weights)
+        return mixture(self.pool.entries(ticks))
