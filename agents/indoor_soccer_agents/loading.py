@@ -24,6 +24,7 @@ _KINDS = {
     "pipe": "learners.pipe.learner:PIPE",
     "tdq": "learners.tdq.learner:TDQ",
     "network": "learners.network:Network",
+    "team-ppo": "learners.team_ppo.learner:TeamPPO",
     "dribbler": "robocup.dribble.policy:Dribbler",
 }
 _CODED = {
@@ -78,6 +79,14 @@ def load(name: StrPath, team_size: int | tuple[int, int] = 1) -> Any:
         return _load_sb3(path) if _is_sb3_zip(path) else load_stored(path)
     known = ", ".join([*BOTS, *SHIPPED, "playmaker", *_CODED, "dribble", "dribble-noisy"])
     raise FileNotFoundError(f"{text!r} is not a file, module:object, or one of {known}")
+
+
+def is_built_in(name: str) -> bool:
+    """Tell whether a name stands for one of this project's own policies, and so for no file."""
+    base, _, randomness = parse_name(name)
+    zoo = (file.stem for file in ZOO.glob("*.npz"))
+    is_own = base in {*BOTS, *SHIPPED, "playmaker", *_CODED, *zoo}
+    return is_own and (randomness is None or is_built_in(name.rpartition("@")[0]))
 
 
 def parse_name(text: str) -> tuple[str, dict[str, Any], float | None]:
@@ -148,7 +157,8 @@ def _import_policy(reference: str, settings: dict[str, Any]) -> Any:
     except (ImportError, AttributeError) as error:
         raise ValueError(f"cannot import the policy {reference!r}: {error}") from error
     finally:
-        sys.path.remove(here)
+        # The last such entry is the one added here. The user's own keeps its place.
+        del sys.path[-1 - sys.path[::-1].index(here)]
     is_factory = callable(found) and (isinstance(found, type) or not hasattr(found, "predict"))
     if settings and not is_factory:
         raise ValueError(f"{reference} is not a class or function, so it takes no settings")

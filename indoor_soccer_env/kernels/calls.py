@@ -49,6 +49,23 @@ def address_of(function: Any, examples: Callable[[], tuple[Any, ...]], checked: 
 def _address(dispatcher: Any, examples: Callable[[], tuple[Any, ...]]) -> int:
     arguments = tuple(map(numba.typeof, examples()))
     dispatcher.compile(numba.void(*arguments))
+    return _entry(dispatcher, arguments)
+
+
+def address_for(function: Callable[..., Any], *arguments: Any) -> int:
+    """Return where ``call`` reaches the very code that ``run`` would run on these arguments.
+
+    The kernel may return one number, which ``call`` drops.
+    """
+    if INTERPRETED:
+        _interpreted[id(function)] = function
+        return id(function)
+    dispatcher: Any = compiled(function)
+    dispatcher.compile(kinds := tuple(map(numba.typeof, arguments)))
+    return _entry(dispatcher, kinds)
+
+
+def _entry(dispatcher: Any, arguments: tuple[Any, ...]) -> int:
     code = dispatcher.overloads[arguments]
     return int(code.library.get_pointer_to_function(code.fndesc.llvm_func_name))
 

@@ -209,3 +209,13 @@ def test_a_pattern_reaches_compare_whole_on_windows(monkeypatch, capsys):
     main(standalone_mode=False)
 
     assert "Verdict on *.npz" in capsys.readouterr().out
+
+
+def test_importing_a_policy_leaves_the_import_path_in_its_order(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    before = list(sys.path)
+
+    load("indoor_soccer_env:Chaser")
+
+    assert sys.path == before

@@ -1,0 +1,1 @@
+"""TeamPPO's kernels: the networks, their distributions, the loss and its gradient."""

@@ -1,0 +1,1 @@
+"""Where TeamPPO plays: this project's games, or outside environments."""
