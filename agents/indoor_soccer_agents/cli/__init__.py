@@ -8,6 +8,7 @@ import click
 
 from indoor_soccer_agents.cli.compare import compare
 from indoor_soccer_agents.cli.demo import demo
+from indoor_soccer_agents.cli.exploit import exploit
 from indoor_soccer_agents.cli.outliers import outliers
 from indoor_soccer_agents.cli.play import play
 from indoor_soccer_agents.cli.replay import replay
@@ -50,7 +51,7 @@ def _in_short(error: BaseException) -> str | None:
 
 @click.group(
     cls=_Commands,
-    commands=[demo, play, replay, train, reproduce, tournament, compare, outliers],
+    commands=[demo, play, replay, train, exploit, reproduce, tournament, compare, outliers],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
     epilog="Example: indoor-soccer play chaser bro --team-size 11 --gif match.gif",
 )

@@ -4,7 +4,7 @@ import ast
 import functools
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -148,6 +148,17 @@ def refuse_unused(choice: str, given: dict[str, Any]) -> None:
     """Stop if any of these options was given."""
     if refused := [name for name, value in given.items() if value]:
         raise click.UsageError(f"{refused[0]} does not apply to {choice}")
+
+
+def check_settings(
+    method: str, given: dict[str, Any], maker: Any, fixed: Sequence[str] = ()
+) -> None:
+    """Stop if ``--set`` names anything but an argument of ``maker`` that is not ``fixed``."""
+    import inspect
+
+    known = [name for name in inspect.signature(maker).parameters if name not in fixed]
+    if unknown := [name for name in given if name not in known]:
+        raise ValueError(f"{method} has no setting {unknown[0]!r}; it has {', '.join(known)}")
 
 
 def save_evaluation(tournaments: list[Any], csv: Path | None, report: Path | None) -> None:

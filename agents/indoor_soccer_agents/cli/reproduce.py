@@ -9,7 +9,7 @@ import click
 
 from indoor_soccer_agents.cli import common
 
-_METHODS = ("pipe", "tdq", "ppo", "dqn", "a2c")
+_METHODS = ("pipe", "tdq", "ppo", "dqn", "a2c", "team-ppo")
 _RUNS = {"paper": 10, "benchmark": 5, "dribble": 3}
 
 
@@ -47,7 +47,9 @@ _RUNS = {"paper": 10, "benchmark": 5, "dribble": 3}
     "--games", type=common.COUNT, help="Training games of PIPE and TD-Q.  [default: 3300]"
 )
 @click.option(
-    "--ticks", type=common.COUNT, help="Match ticks of the SB3 baselines.  [default: 1000000]"
+    "--ticks",
+    type=common.COUNT,
+    help="Match ticks of the SB3 baselines; TeamPPO takes 4 times as many.  [default: 1000000]",
 )
 @click.option("--iterations", type=common.COUNT, help="Of each dribbling run.  [default: 80]")
 @click.option(
@@ -100,7 +102,7 @@ def reproduce(
         common.refuse_unused(experiment, {"--iterations": iterations, "--scale": scale})
     if is_paper and (ticks or not set(methods) <= set(_METHODS[:2])):
         raise click.UsageError(
-            "the paper has only pipe and tdq; the SB3 baselines are in `reproduce benchmark`"
+            "the paper has only pipe and tdq; the other learners are in `reproduce benchmark`"
         )
     table, figure = common.experiment_files(out, experiment, force)
     from indoor_soccer_agents.experiments import curves, figures, protocols, tables
@@ -146,7 +148,7 @@ def reproduce(
             have = sorted({score.team_size for score in known})
             raise ValueError(f"the shipped runs have the sizes {have}, got {list(sizes)}")
     else:
-        if set(methods) - protocols.LEARNERS.keys() and not scheduler:
+        if set(methods) - {*protocols.LEARNERS, "team-ppo"} and not scheduler:
             importlib.import_module("indoor_soccer_agents.baselines.models")  # Needs an extra.
         jobs = [protocols.Job(*job) for job in itertools.product(methods, sizes, seeds)]
         scores = protocols.run_jobs(protocol, jobs, out, *workers)

@@ -1,7 +1,6 @@
 """``indoor-soccer train``."""
 
 import contextlib
-import dataclasses
 import shlex
 from pathlib import Path
 from typing import Any
@@ -12,20 +11,33 @@ from indoor_soccer_agents.cli import common, dribble
 
 _CHECKPOINT_GAMES = 100
 _PAPER_LEARNERS = ("pipe", "tdq")
+_SB3 = ("ppo", "dqn", "a2c")
+_ONLY_FOR = {
+    "games": _PAPER_LEARNERS,
+    "resume": (*_PAPER_LEARNERS, "team-ppo"),
+    "threads": ("team-ppo",),
+    **dict.fromkeys(["ticks", "opponent"], (*_PAPER_LEARNERS, "team-ppo", *_SB3)),
+    **dict.fromkeys(["ramp", "self_play", "shaping"], ("team-ppo", *_SB3)),
+    **dict.fromkeys(["matches", "magnify", "caution", "start"], _SB3),
+}
 _NOT_IN_COMMAND = ("out", "force", "as_json", "resume")
 
 
 @click.command(
-    epilog="Example: indoor-soccer train ppo --team-size 3 --ticks 2000000 --out ppo.npz"
+    epilog="Example: indoor-soccer train team-ppo --team-size 3 --ticks 2000000 --out team.npz"
 )
-@click.argument("method", type=click.Choice([*_PAPER_LEARNERS, "ppo", "dqn", "a2c", "dribble"]))
+@click.argument("method", type=click.Choice(["team-ppo", *_PAPER_LEARNERS, *_SB3, "dribble"]))
 @common.any_game_options
-@click.option("--shaping", type=click.FloatRange(0), help="SB3: the weight of the shaped reward.")
+@click.option(
+    "--shaping", type=click.FloatRange(0), help="TeamPPO and SB3: the weight of the shaped reward."
+)
 @click.option(
     "--games", type=common.COUNT, help="PIPE and TD-Q: training games in all.  [default: 3300]"
 )
 @click.option(
-    "--ticks", type=common.COUNT, help="The budget in match ticks.  [default for SB3: 1000000]"
+    "--ticks",
+    type=common.COUNT,
+    help="The budget in match ticks.  [default for TeamPPO and SB3: 1000000]",
 )
 @click.option(
     "--opponent",
@@ -35,10 +47,12 @@ _NOT_IN_COMMAND = ("out", "force", "as_json", "resume")
 @click.option(
     "--ramp",
     type=common.COUNT,
-    help="SB3: opponents go from random to full strength over so many ticks.",
+    help="TeamPPO and SB3: opponents go from random to full strength over so many ticks.",
 )
 @click.option(
-    "--self-play", type=click.FloatRange(0, 1), help="SB3: the share of episodes against snapshots."
+    "--self-play",
+    type=click.FloatRange(0, 1),
+    help="TeamPPO and SB3: the share of play against itself.",
 )
 @click.option("--magnify", is_flag=True, help="SB3: centre and magnify the distances and speed.")
 @click.option(
@@ -46,11 +60,14 @@ _NOT_IN_COMMAND = ("out", "force", "as_json", "resume")
 )
 @click.option("--start", type=common.FILE, help="SB3: go on from the weights in this .zip.")
 @click.option("--matches", type=common.COUNT, help="SB3: matches side by side.  [default: 100]")
+@click.option("--threads", type=common.COUNT, help="TeamPPO: how many to use.  [default: 1]")
 @common.assignment_option("--set", "settings", help="A setting of the learner; repeatable.")
 @click.option(
     "--out", type=common.FILE, help="The policy's file.  [default: runs/METHOD-SIZE-seedSEED.npz]"
 )
-@click.option("--resume", is_flag=True, help="PIPE and TD-Q: go on from the checkpoint at --out.")
+@click.option(
+    "--resume", is_flag=True, help="TeamPPO, PIPE and TD-Q: go on from the checkpoint at --out."
+)
 @common.force_option
 @common.seed_option
 @common.json_option
@@ -65,6 +82,7 @@ def train(
     magnify: bool,
     caution: float | None,
     start: Path | None,
+    threads: int | None,
     settings: dict[str, Any],
     out: Path | None,
     resume: bool,
@@ -75,37 +93,33 @@ def train(
 ) -> None:
     """Train one policy for the home team, or a dribbler, and save it.
 
-    PIPE and TD-Q write a checkpoint every 100 games. PPO, DQN and A2C need the sb3 extra, and
-    leave the SB3 model (.zip), their tests (.csv) and TensorBoard logs beside the policy. They also
-    take --game robocup, with discrete actions.
+    `team-ppo` is the quickest learner. Its file is a checkpoint too, written after each tenth of
+    the budget and every 30 seconds, and its tests (.csv) lie beside it. PIPE and TD-Q write a
+    checkpoint every 100 games. PPO, DQN and A2C need the sb3 extra, and leave the SB3 model (.zip),
+    their tests and TensorBoard logs beside the policy. All but PIPE and TD-Q also take --game
+    robocup, with discrete actions; `team-ppo` learns with --action-set commands too.
 
     `dribble` is fitted value iteration on the RoboCup dribble task. It needs the sb3 extra too,
     and takes only --set, as in `--set noise=True --set iterations=50`.
     """
-    unused = {
-        "--ramp": ramp,
-        "--self-play": self_play,
-        "--matches": matches,
-        "--magnify": magnify,
-        "--caution": caution,
-        "--start": start,
-        "--shaping": options["shaping"],
-    }
+    given = click.get_current_context().params
+    for name, methods in _ONLY_FOR.items():
+        if method not in methods:
+            common.refuse_unused(method, {f"--{name.replace('_', '-')}": given[name]})
     if method == "dribble":
-        unused |= {f"--{name.replace('_', '-')}": value for name, value in options.items()}
-        unused |= {"--games": games, "--resume": resume, "--ticks": ticks, "--opponent": opponent}
-        common.refuse_unused(method, unused)
+        common.refuse_unused(method, {f"--{k.replace('_', '-')}": v for k, v in options.items()})
         common.refuse_existing(force, out := out or Path("runs", f"dribble-seed{seed}.npz"))
         dribble.train(settings, out, _command(), seed, as_json)
         return
-    others = {"--games": games, "--resume": resume}
-    common.refuse_unused(method, unused if method in _PAPER_LEARNERS else others)
     is_robocup = options["game"] == "robocup"
     common.refuse_unused(method, {"--game robocup": is_robocup and method in _PAPER_LEARNERS})
     opponent = opponent or ("chasers" if is_robocup else "bro",)
     if games and ticks:
         raise click.UsageError("give --games or --ticks, not both")
     import indoor_soccer_env as soccer
+    from indoor_soccer_agents.cli import team_ppo
+    from indoor_soccer_agents.experiments.protocols import LEARNERS
+    from indoor_soccer_agents.learners.team_ppo.learner import TeamPPO
     from indoor_soccer_agents.loading import load
     from indoor_soccer_env.core.play import play
 
@@ -119,7 +133,10 @@ def train(
     rivals = opponents[0] if len(opponents) == 1 else soccer.Mixture(opponents)
     if method in _PAPER_LEARNERS:
         games = games or (-(-ticks // game.max_cycles) if ticks else 3300)
-        policy = _learner(method, out, resume, force, seed, settings, options)
+        common.check_settings(method, settings, LEARNERS[method].Settings)
+        policy: Any = LEARNERS[method](seed=seed, **settings, **options)
+        common.refuse_existing(force or resume, out)
+        policy = _resumed(out) if resume and out.exists() else policy
         if policy.games > games:
             click.echo(f"{out} has played {policy.games} games already.", err=True)
 
@@ -129,6 +146,20 @@ def train(
                 learner.save(out)
 
         policy.learn(max(0, games - policy.games), opponent=rivals, callback=save)
+    elif method == "team-ppo":
+        common.check_settings(method, settings, TeamPPO.Settings)
+        flags = {"ramp": ramp, "self_play": self_play, "threads": threads}
+        settings = settings | {name: value for name, value in flags.items() if value is not None}
+        options["game"], ticks = game.kind, ticks or 1_000_000
+        policy = TeamPPO(seed=seed, opponent=opponent, **settings, **options)
+        common.refuse_existing(force or resume, out)
+        if is_resumed := resume and out.exists():
+            policy = _resumed(out)
+        common.refuse_existing(force or is_resumed, *_beside(out, ".csv"))
+        if policy.asked > ticks:
+            click.echo(f"{out} has played {policy.asked} ticks already.", err=True)
+        run = _run(method, options, seed)
+        team_ppo.train(policy, ticks, out, run, lambda done: _command(ticks=done), opponent)
     else:
         ladder = {"opponents": opponents, "ramp": ramp or 0, "self_play": self_play or 0.0}
         ladder |= {
@@ -154,30 +185,32 @@ def train(
     )
 
 
-def _learner(
-    method: str,
-    out: Path,
-    resume: bool,
-    force: bool,
-    seed: int,
-    settings: dict[str, Any],
-    options: dict[str, Any],
-) -> Any:
-    from indoor_soccer_agents.experiments.protocols import LEARNERS
+def _resumed(out: Path) -> Any:
+    """Return the learner in a checkpoint, if this command made it."""
     from indoor_soccer_agents.loading import load_stored
 
-    known = [field.name for field in dataclasses.fields(LEARNERS[method].Settings)]
-    _check_settings(method, settings, known)
-    learner: Any = LEARNERS[method](seed=seed, **settings, **options)
-    common.refuse_existing(force or resume, out)
-    if resume and out.exists():
-        learner = load_stored(out)
-        if _without_budget(learner.command or "") != _without_budget(_command()):
-            made = f"`{learner.command}`" if learner.command else "another program"
-            raise ValueError(
-                f"{out} was made by {made}; --resume needs the same options, but for the budget"
-            )
+    learner = load_stored(out)
+    if _without_budget(learner.command or "") != _without_budget(_command()):
+        made = f"`{learner.command}`" if learner.command else "another program"
+        raise ValueError(
+            f"{out} was made by {made}; --resume needs the same options, but for the budget"
+        )
     return learner
+
+
+def _run(method: str, options: dict[str, Any], seed: int) -> Any:
+    """Return what plays a run's tests. RoboCup's are fewer, since they take longer."""
+    from indoor_soccer_agents.experiments.runs import Run
+
+    tests: Any = {"opponents": ["chasers"], "games": 4} if options["game"] == "robocup" else {}
+    return Run(method, options["team_size"][0], seed, **tests)
+
+
+def _beside(out: Path, *suffixes: str) -> list[Path]:
+    """Return the other files of a run."""
+    if out.suffix in suffixes:
+        raise ValueError(f"--out names the policy, so it cannot end in {out.suffix}; use .npz")
+    return [out.with_suffix(suffix) for suffix in suffixes]
 
 
 def _baseline(
@@ -190,27 +223,16 @@ def _baseline(
     ladder: dict[str, Any],
     options: dict[str, Any],
 ) -> Any:
-    import inspect
-
     from indoor_soccer_agents.baselines.models import ALGORITHMS, MATCHES, make_model
     from indoor_soccer_agents.baselines.training import train
-    from indoor_soccer_agents.experiments.runs import Run
     from indoor_soccer_agents.learners.export import export
     from indoor_soccer_agents.loading import load, load_stored
     from indoor_soccer_env.common.files import atomic_write
     from indoor_soccer_env.sb3 import SoccerVecEnv
 
     fixed = ("policy", "env", "seed", "_init_setup_model")
-    _check_settings(
-        method,
-        settings,
-        [n for n in inspect.signature(ALGORITHMS[method]).parameters if n not in fixed],
-    )
-    archive, tests = out.with_suffix(".zip"), out.with_suffix(".csv")
-    if out in (archive, tests):
-        raise ValueError(
-            f"--out names the exported policy, so it cannot end in {out.suffix}; use .npz"
-        )
+    common.check_settings(method, settings, ALGORITHMS[method], fixed)
+    archive, tests = _beside(out, ".zip", ".csv")
     common.refuse_existing(force, out, archive, tests)
     # Settings that export refuses must not cost a whole training.
     export(make_model(method, SoccerVecEnv(ladder.get("matches", MATCHES), **options), **settings))
@@ -225,8 +247,7 @@ def _baseline(
                 and weights == earlier.parameters().tobytes()
             ):
                 command = f"{earlier.command} --out {shlex.quote(str(file))} && {command}"
-    tests_of: Any = {"opponents": ["chasers"], "games": 4} if options["game"] == "robocup" else {}
-    run = Run(method, options["team_size"][0], seed, **tests_of)
+    run = _run(method, options, seed)
     settings = {"tensorboard_log": str(out.with_name(f"{out.stem}-tensorboard"))} | settings
     model = train(
         method,
@@ -245,11 +266,6 @@ def _baseline(
     policy.command = command
     policy.save(out)
     return policy
-
-
-def _check_settings(method: str, settings: dict[str, Any], known: list[str]) -> None:
-    if unknown := [name for name in settings if name not in known]:
-        raise ValueError(f"{method} has no setting {unknown[0]!r}; it has {', '.join(known)}")
 
 
 def _command(**changes: Any) -> str:

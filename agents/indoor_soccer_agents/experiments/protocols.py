@@ -2,7 +2,7 @@
 
 import functools
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,6 +10,7 @@ from indoor_soccer_agents.experiments.runs import Run, Score
 from indoor_soccer_agents.learners.learner import Learner
 from indoor_soccer_agents.learners.pipe.learner import PIPE
 from indoor_soccer_agents.learners.tdq.learner import TDQ
+from indoor_soccer_agents.learners.team_ppo.learner import TeamPPO
 from indoor_soccer_env import Indoor
 from indoor_soccer_env.common.files import atomic_write
 from indoor_soccer_env.common.progress import progress_bar
@@ -18,6 +19,7 @@ from indoor_soccer_env.common.workers import run_all
 
 LEARNERS: dict[str, type[Learner]] = {"pipe": PIPE, "tdq": TDQ}
 GAME_TICKS = 5000
+_LONGER = (1, 1.25, 1.5, 2, 3, 4)  # TeamPPO is also tested at these multiples of the budget.
 DATA = Path(__file__).with_name("data")
 """The scores of this project's own runs of both protocols."""
 
@@ -30,7 +32,8 @@ class Protocol(NamedTuple):
     test_every: int = 100
     """Training games between their tests."""
     ticks: int = 0
-    """Match ticks for the SB3 baselines. All methods are also tested at each tenth of it."""
+    """Match ticks for the SB3 baselines; TeamPPO goes on to four times as many. All methods are
+    also tested at each tenth of it."""
     opponents: tuple[str, ...] = ("bro",)
     test_games: int = 20
 
@@ -58,6 +61,12 @@ def learn_and_test(learner: Learner, run: Run, tests: Sequence[int]) -> None:
         run.test(learner, games * GAME_TICKS)
 
 
+def learn_and_test_ticks(team: TeamPPO, run: Run, tests: Sequence[int]) -> Iterator[list[Score]]:
+    """Train a TeamPPO, and give the scores of a test after each of these numbers of ticks."""
+    for ticks in tests:
+        yield run.test(team.learn(ticks - team.asked, progress=False), ticks)
+
+
 def run_job(protocol: Protocol, job: Job) -> list[Score]:
     """Train and test one run."""
     new_run = functools.partial(Run, *job, protocol.opponents, protocol.test_games)
@@ -71,6 +80,11 @@ def run_job(protocol: Protocol, job: Job) -> list[Score]:
         run = new_run()
         learner = make(job.team_size, job.seed, **settings)
         learn_and_test(learner, run, sorted(games for games in tests if games <= protocol.games))
+    elif job.method == "team-ppo":
+        TeamPPO().learn(1, progress=False)  # Compiles before the run's clock starts.
+        tests = {*range(0, protocol.ticks, tenth), *(int(protocol.ticks * n) for n in _LONGER)}
+        run = new_run()
+        list(learn_and_test_ticks(TeamPPO(job.team_size, job.seed), run, sorted(tests)))
     else:
         from indoor_soccer_agents.baselines.training import train
 

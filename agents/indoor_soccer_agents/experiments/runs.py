@@ -80,6 +80,11 @@ class Run:
         self._start += time.process_time() - paused
         return scores
 
+    def go_on_from(self, scores: Sequence[Score]) -> None:
+        """Take over the tests of an interrupted run, and its CPU time up to the last of them."""
+        self.scores = list(scores)
+        self._start = time.process_time() - (scores[-1].cpu_seconds if scores else 0.0)
+
     def save(self, path: StrPath) -> None:
         """Write the scores as CSV."""
         write_scores(path, self.scores)

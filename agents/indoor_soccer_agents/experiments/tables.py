@@ -7,7 +7,14 @@ from typing import Any
 from indoor_soccer_agents.experiments.curves import Statistic, curves_of, interval
 from indoor_soccer_agents.experiments.runs import Score
 
-LABELS = {"pipe": "PIPE", "tdq": "TD-Q", "ppo": "PPO", "dqn": "DQN", "a2c": "A2C"}
+LABELS = {
+    "team-ppo": "TeamPPO",
+    "pipe": "PIPE",
+    "tdq": "TD-Q",
+    "ppo": "PPO",
+    "dqn": "DQN",
+    "a2c": "A2C",
+}
 
 
 def summarise(
