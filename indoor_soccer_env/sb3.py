@@ -201,6 +201,17 @@ class SoccerVecEnv(VecEnv):
         return self.batch.render() if self.render_mode == "human" else super().render(mode)
 
 
+def _of_the_batch(name: str) -> property:
+    """Return an option as an attribute that the batch takes or refuses."""
+    return property(
+        lambda env: getattr(env.batch, name), lambda env, value: env.set_attr(name, value)
+    )
+
+
+for _name in EnvOptions.__annotations__.keys() - {"game", "render_mode"}:
+    setattr(SoccerVecEnv, _name, _of_the_batch(_name))
+
+
 class RoboCupVecEnv(SoccerVecEnv):
     """``SoccerVecEnv`` for RoboCup, with discrete actions, and by default with no opponent."""
 

@@ -76,6 +76,8 @@ class GameSpec:
     """Who plays where somebody must and the user has named nobody."""
     fixed: ClassVar[tuple[str, ...]] = ()
     """Fields that are no options in this game."""
+    other_bounds: ClassVar[Mapping[str, Any]] = {}
+    """Options that move every bound of an input that any options can move."""
     longest: ClassVar[int] = 2**31 - 1
     stretch: ClassVar[int] = 5000
     """Ticks of whole games between two chances to interrupt them."""

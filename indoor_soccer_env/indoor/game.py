@@ -55,6 +55,7 @@ class Indoor(GameSpec):
 
     kind, title, environment, bot = "indoor", "indoor soccer", f"IndoorSoccer-v{VERSION}", "bro"
     observations = inputs.CODINGS
+    other_bounds = {"rules": Rules(half_length=999.0, shot_speed=0.999)}  # noqa: RUF012
     action_sets = {name: ActionSet(names) for name, names in ACTION_SETS.items()}  # noqa: RUF012
 
     observation: str = "scaled"

@@ -4,6 +4,7 @@ A policy declares that in its attributes. A model learns it from its environment
 carry a ``made_for`` dict that SB3 saves with them.
 """
 
+import dataclasses
 import warnings
 from typing import Any, TypeVar
 
@@ -97,11 +98,12 @@ def _coding_of(
     widths = {one: players * len(input_bounds(spec, one, sizes)[0]) for one in among}
     fitting = [one for one, width in widths.items() if (width,) == space.shape]
     for coding in fitting:
-        # It may have learned under the default rules, whose bounds differ.
-        known = (
-            np.tile(input_bounds(one, coding, sizes)[1], players) for one in (spec, type(spec)())
+        # It may have learned under other rules, so only the bounds that they leave alone count.
+        own, other = (
+            np.tile(input_bounds(one, coding, sizes)[1], players)
+            for one in (spec, dataclasses.replace(spec, **spec.other_bounds))
         )
-        if is_told or any(np.allclose(bounds, [space.low, space.high]) for bounds in known):
+        if is_told or (np.isclose(own, [space.low, space.high]) | (own != other)).all():
             return coding
     cause = "with bounds that no coding has" if fitting else "which no coding gives"
     listed = ", ".join(f"{one.observation} has {width}" for one, width in widths.items())

@@ -153,7 +153,8 @@ def _scaling(model: Any, normalize: Any) -> Any:
             raise ValueError(
                 f"this {type(model).__name__} learned under VecNormalize, whose statistics are not "
                 "in the model's file; give them as SB3Policy(model, normalize='stats.pkl'), or "
-                "name the model as \"model.zip(normalize='stats.pkl')\""
+                "name the model as \"model.zip(normalize='stats.pkl')\". If only its rewards were "
+                "normalised, give normalize=False"
             )
     if normalize and not is_sb3(normalize, "common.vec_env", "VecNormalize"):
         raise ValueError(f"normalize must be a VecNormalize, its file or False, got {normalize!r}")
@@ -170,6 +171,9 @@ def _was_normalised(model: Any) -> bool:
     seen, space = model._last_obs, model.observation_space
     if seen is None:  # A new environment cleared them. Off-policy learners always keep the others.
         return not hasattr(model, "replay_buffer")
+    on_a_bound = (seen == space.low) | (seen == space.high)
+    if not (on_a_bound.any() or hasattr(model, "replay_buffer")):
+        return True  # Nothing, such as a raw truth value, shows that only rewards were normalised.
     # A stack's bounds are not in the order of its inputs, so only the widest are telling.
     low, high = (
         (space.low, space.high)

@@ -11,7 +11,7 @@ from sb3_contrib import QRDQN, MaskablePPO, RecurrentPPO
 from stable_baselines3 import DQN, PPO
 from stable_baselines3.common.callbacks import EvalCallback
 from stable_baselines3.common.evaluation import evaluate_policy
-from stable_baselines3.common.vec_env import VecFrameStack, VecMonitor, VecNormalize
+from stable_baselines3.common.vec_env import DummyVecEnv, VecFrameStack, VecMonitor, VecNormalize
 from support import digest
 from toy import Tug
 
@@ -99,6 +99,14 @@ def test_normalising_only_rewards_needs_no_statistics(tmp_path):
     )
 
 
+def test_a_normalised_model_is_noticed_even_if_its_inputs_stay_within_the_bounds(tmp_path):
+    env = VecNormalize(DummyVecEnv([lambda: gymnasium.make("RoboCupDribble-v0")]), clip_obs=0.4)
+    PPO("MlpPolicy", env, n_steps=8, batch_size=8).learn(8).save(tmp_path / "model.zip")
+
+    with pytest.raises(ValueError, match="learned under VecNormalize"):
+        score_dribbler(load(tmp_path / "model.zip"), episodes=1)
+
+
 @each_game
 @pytest.mark.parametrize("order", ["alone", "normalised before", "normalised after"])
 def test_stacked_frames_play_once_they_are_declared(game, order):
@@ -147,9 +155,10 @@ def test_inputs_of_the_right_length_and_another_meaning_are_refused():
             call()
 
 
-@pytest.mark.parametrize("observation", ["scaled", "polar"])
+@pytest.mark.parametrize("observation", ["scaled", "polar", "full_padded"])
 def test_a_model_from_before_spaces_said_their_meaning_is_told_by_its_bounds(observation):
-    model = taught(lessons("indoor", observation=observation))
+    other_rules = soccer.Rules(half_length=3.0, shot_speed=0.2)
+    model = taught(lessons("indoor", observation=observation, rules=other_rules))
     expected = digest(game_of("indoor", model))
     for space in (model.observation_space, model.action_space):
         del space.made_for

@@ -114,3 +114,13 @@ def test_play_repeats_with_a_model():
     model, series = trained(), {"games": 3, "max_cycles": 200, "scenario": "empty_goal"}
 
     assert same_games(soccer.play(model, **series), soccer.play(model, **series))
+
+
+def test_an_option_assigned_to_the_vec_env_holds_or_is_refused():
+    env = SoccerVecEnv(1)
+    env.max_cycles = 2
+    env.reset()
+
+    assert [env.step(np.ones(1, int))[2][0] for _ in range(2)] == [False, True]
+    with pytest.raises(AttributeError, match="set_opponent"):
+        env.opponent = "chaser"
