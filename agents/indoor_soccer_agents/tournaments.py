@@ -20,7 +20,6 @@ from indoor_soccer_env.evaluation.entrants import MAX_ENTRANTS
 
 MAX_SETTINGS = 200
 _POOLS = {"indoor": ["bro", "chaser@0.3", "chaser"], "robocup": ["chasers", "united"]}
-_NOT_OPTIONS = {"games", "seed", "anchor", "alpha", "store", "commit", "cores", "scheduler"}
 
 
 def tournament(
@@ -69,8 +68,8 @@ def _several(side: Any) -> Any:
 
 
 def _entrants(given: Any, game: str, keywords: dict[str, Any]) -> list[Entrant]:
-    options = {k: v for k, v in keywords.items() if k not in _NOT_OPTIONS and k != "progress"}
-    size = game_class(game).from_json(options).team_size
+    known = game_class(game).option_names()
+    size = game_class(game).from_json({k: v for k, v in keywords.items() if k in known}).team_size
     given = [given] if isinstance(given, str) else given
     pairs = given.items() if isinstance(given, Mapping) else ((None, one) for one in given)
     found = []
@@ -112,6 +111,7 @@ def read_grid(path: StrPath) -> Grid:
     try:
         file = tomllib.loads(Path(path).read_text("utf-8-sig"))
         checks.known_options(file, ("games", "seed", "anchor", "game", "entrants"))
+        checks.whole("games", file.get("games", 2), 2)
         game, listed = dict(_table(file.pop("game", {}), "game")), file.pop("entrants", {})
         rules = _variants(_table(game.pop("rules", {}), "game.rules"), MAX_SETTINGS)
         settings = _variants(game | ({"rules": rules} if rules != [{}] else {}), MAX_SETTINGS)

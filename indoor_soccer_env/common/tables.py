@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Any, TextIO, TypeVar
 
 from indoor_soccer_env.common import checks
+from indoor_soccer_env.common.archive import MAX_BYTES
 from indoor_soccer_env.common.files import StrPath, atomic_write
 
 Row = TypeVar("Row", bound=tuple[Any, ...])
-MAX_BYTES = 2**27
 MAX_CELLS = 25_000_000
 _TITLE_LINES = 50
 _EMPTY = frozenset(["", "-", "na", "n/a", "#n/a", "nan", "null", "none"])
@@ -43,7 +43,7 @@ def write_table(
     """Write CSV, with an apostrophe before text that a spreadsheet would run or take for a number.
 
     Args:
-        path: The file, which is replaced in one piece.
+        path: The file, which is replaced in one piece, unless ``read_table`` would refuse its size.
         headings: The columns' names.
         rows: Their values. None is an empty cell.
         as_they_are: The columns whose text is known to be harmless.
@@ -53,10 +53,12 @@ def write_table(
     with atomic_write(path) as file:
         writer = csv.writer(text := io.TextIOWrapper(file, encoding, newline=""))
         writer.writerow(map(_guarded, headings))
-        for row in rows:
+        for count, row in enumerate(rows, 1):
+            if count * len(headings) > MAX_CELLS:
+                raise ValueError(f"{path} would have more cells than the limit of {MAX_CELLS:,}")
             cells = zip(row, is_known, strict=True)
             writer.writerow([cell if known else _guarded(cell) for cell, known in cells])
-        text.detach()
+        checks.whole(f"the bytes of {path}", text.detach().tell(), 0, MAX_BYTES)
 
 
 def _guarded(cell: Any) -> Any:

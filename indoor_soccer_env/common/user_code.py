@@ -22,8 +22,12 @@ from typing import Any
 
 import cloudpickle
 
-OUR_PACKAGES = ("indoor_soccer_env", "indoor_soccer_agents")
+from indoor_soccer_env.jit import KERNELS, kernel
+from indoor_soccer_env.kernels.cache import OUR_PACKAGES
+
 _LIBRARIES = {"site-packages", "dist-packages"}
+_installed_bots: set[str] = set()
+"""Folders and files among the libraries that count as a user's, since an entrant is from there."""
 _made_here: weakref.WeakValueDictionary[str, "Parcel"] = weakref.WeakValueDictionary()
 _one_at_a_time = threading.Lock()
 
@@ -46,7 +50,11 @@ class Parcel:
         _made_here[self.token] = self
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"code": {}}
+        return vars(self) | {"code": {}, "installed": set(_installed_bots)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        _count_as_users(state.pop("installed"))
+        vars(self).update(state)
 
     def pack(self, thing: Any) -> bytes:
         """Return an object's present state."""
@@ -58,6 +66,8 @@ class Parcel:
                 is_code = isinstance(one, type | ModuleType) or (
                     isinstance(one, FunctionType | _Cached) and "<locals>" not in one.__qualname__
                 )
+                if isinstance(one, type) and hasattr(one, "predict"):
+                    _count_as_users(_installed_package(one))
                 if is_code and is_users(one):
                     return id(code.setdefault(id(one), one))
                 return None
@@ -97,9 +107,24 @@ def where_it_failed(error: BaseException | None) -> str:
     return where_it_failed(error.__cause__) + "".join(traceback.format_list(frames[-10:]))
 
 
+def _installed_package(bot: type) -> set[str]:
+    """Return where a bot's package lies, if it is installed and is not ours or SB3's."""
+    name = bot.__module__.partition(".")[0]
+    if name in (*OUR_PACKAGES, "stable_baselines3", "sb3_contrib") or is_users(bot):
+        return set()
+    return set(getattr(sys.modules[name], "__path__", [sys.modules[name].__file__]))
+
+
+def _count_as_users(places: set[str]) -> None:
+    if not places <= _installed_bots:
+        _installed_bots.update(places)
+        _is_users_file.cache_clear()
+
+
 @functools.cache
 def _is_users_file(name: str) -> bool:
-    path = Path(name)
+    if any(map((path := Path(name)).is_relative_to, _installed_bots)):
+        return True
     is_ours = any(path.is_relative_to(folder) for folder in _package_folders())
     is_standard = path.is_relative_to(sysconfig.get_path("stdlib"))
     return path.is_absolute() and not (is_ours or is_standard or _LIBRARIES & set(path.parts))
@@ -157,8 +182,6 @@ class _Call:
 
 def _by_value(code: dict[int, Any]) -> bytes:
     """Pickle code, then the modules that its functions import, and last its kernels."""
-    from indoor_soccer_env.jit import KERNELS
-
     modules, functions = _users_modules(), []
 
     class Sealer(cloudpickle.Pickler):  # type: ignore[misc]
@@ -219,8 +242,6 @@ def _cached(parameters: dict[str, Any], function: Callable[..., Any]) -> Any:
 
 @functools.lru_cache(maxsize=1)  # Kernels compile once for each run, and not for each job.
 def _unsealed(token: str, sealed: bytes) -> tuple[dict[int, Any], dict[str, ModuleType]]:
-    from indoor_soccer_env.jit import kernel
-
     # Otherwise cloudpickle would update an earlier run's classes, which keep deleted attributes.
     cloudpickle.cloudpickle._DYNAMIC_CLASS_TRACKER_BY_ID.clear()
     unpickler, parts = pickle.Unpickler(io.BytesIO(sealed)), []

@@ -13,8 +13,8 @@ import joblib
 
 from indoor_soccer_env.common import checks
 from indoor_soccer_env.common.extras import needs_extra
-from indoor_soccer_env.common.user_code import OUR_PACKAGES, is_users, where_it_failed
-from indoor_soccer_env.kernels.cache import source_digest
+from indoor_soccer_env.common.user_code import is_users, where_it_failed
+from indoor_soccer_env.kernels.cache import OUR_PACKAGES, source_digest
 
 Result = TypeVar("Result")
 _ATTEMPTS = 4

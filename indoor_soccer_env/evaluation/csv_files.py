@@ -1,5 +1,7 @@
 """Matches to and from CSV files."""
 
+import itertools
+
 import pandas as pd
 
 from indoor_soccer_env.common.files import StrPath
@@ -45,11 +47,14 @@ def read_matches(
     scores = [name.strip().lower() for name in (home_goals, away_goals)]
 
     def is_text(name: str) -> bool:
-        is_label = name in _NAMES or name.endswith("_goal_times") or is_identifier(name)
-        return is_label and name not in scores
+        is_times = name.endswith(("_goal_times", " goal times"))
+        return (name in _NAMES or is_times or is_identifier(name)) and name not in scores
 
     lines, columns = read_table(path, scores, is_text, decimal)
-    matches = pd.DataFrame(columns)
+    # A row without any number is no match, but units, a footnote or a fixture yet to be played.
+    kept = pd.DataFrame(columns).select_dtypes("number").notna().any(axis=1).tolist()
+    columns = {name: list(itertools.compress(column, kept)) for name, column in columns.items()}
+    matches, lines = pd.DataFrame(columns), list(itertools.compress(lines, kept))
     if _ends_in_totals(matches.select_dtypes("number")):
         raise ValueError(f"{path}: line {lines[-1]} is the total of the others; delete it")
     for name in filter(is_identifier, columns):

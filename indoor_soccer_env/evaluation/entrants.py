@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from indoor_soccer_env.kernels.cache import source_digest
+from indoor_soccer_env.kernels.cache import OUR_PACKAGES, is_ours, source_digest
 from indoor_soccer_env.policies.compiled import CompiledPolicy
 from indoor_soccer_env.policies.models import DECLARED, SB3Policy, as_policy
 from indoor_soccer_env.policies.opponents import BOTS, Graded, Mixture
@@ -16,7 +16,6 @@ from indoor_soccer_env.policies.player import is_plain
 from indoor_soccer_env.viewing.recording import name_of
 
 MAX_ENTRANTS = 200
-_OURS = ("indoor_soccer_env.", "indoor_soccer_agents.")
 Entrants: TypeAlias = Mapping[str, Any] | Iterable[Any]
 """Policies by name, or a list of bots' names, policies and ``Entrant`` objects."""
 
@@ -100,27 +99,24 @@ def _content(policy: Any) -> Any:
         chances = policy.weights if isinstance(policy, Mixture) else policy.randomness
         return None if None in parts else (kind, parts, chances)
     reads = [getattr(policy, name, None) for name in DECLARED]
-    if is_plain(policy, CompiledPolicy) and (code := type(policy).choose.__module__).startswith(
-        _OURS
-    ):
-        weights = hashlib.sha256(policy.parameters().tobytes()).hexdigest()
-        return type(policy).choose.__qualname__, source_digest(code), weights, reads
+    if is_plain(policy, CompiledPolicy) and is_ours(choose := type(policy).choose):
+        weights = _hashed(policy.parameters())
+        return choose.__qualname__, source_digest(choose.__module__), weights, reads
     own = getattr(policy, "fingerprint", None)
     if (own := own() if callable(own) else own) is not None:
         if not isinstance(own, str | bytes | int):
             raise ValueError(f"a fingerprint must be text, bytes or an integer, got {own!r:.80}")
         return kind, own, reads
     if is_plain(policy, SB3Policy):
-        known, network = ("torch.", "stable_baselines3.", "sb3_contrib.", *_OURS), policy.network
-        if all(type(layer).__module__.startswith(known) for layer in network.modules()):
-            arrays = [
-                *(one.cpu() for one in network.state_dict().values()),
-                *(policy.scaling or []),
-            ]
-            numbers = hashlib.sha256(
-                b"".join(np.asarray(one).tobytes() for one in arrays)
-            ).hexdigest()
+        packages = {type(layer).__module__.partition(".")[0] for layer in policy.network.modules()}
+        if packages <= {"torch", "stable_baselines3", "sb3_contrib", *OUR_PACKAGES}:
+            tensors = (one.cpu() for one in policy.network.state_dict().values())
+            numbers = _hashed(*tensors, *policy.scaling or [])
             spaces = policy.observation_space, policy.action_space
             told = getattr(policy.action_space, "made_for", None)
-            return repr(network), repr(spaces), told, policy.frames, numbers, reads
+            return repr(policy.network), repr(spaces), told, policy.frames, numbers, reads
     return None
+
+
+def _hashed(*arrays: Any) -> str:
+    return hashlib.sha256(b"".join(np.asarray(one).tobytes() for one in arrays)).hexdigest()

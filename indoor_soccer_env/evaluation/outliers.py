@@ -91,7 +91,8 @@ def _course_surprise(z: Array, weights: Array, seed: int) -> Array:
     unit = centred / np.maximum(np.linalg.norm(centred, axis=0), 1e-12)
     points = z * weights / np.sqrt(np.maximum(((unit.T @ unit) ** 2).sum(axis=0), 1))
     # Identical matches would have an infinite density.
-    points += np.random.default_rng(seed).normal(0, 0.1, points.shape) * (len(z) > _distinct(z))
+    if len(np.unique(z, axis=0)) < len(z):
+        points += np.random.default_rng(seed).normal(0, 0.1, points.shape)
     factor = LocalOutlierFactor(min(_NEIGHBOURS, max(2, len(z) // 3))).fit(points)
     main = z[:, weights == weights.max()]  # A forest takes no weights.
     forest = IsolationForest(random_state=seed).fit(main)
@@ -99,10 +100,6 @@ def _course_surprise(z: Array, weights: Array, seed: int) -> Array:
     surprise = _scaled(_scaled(signals[0]) + _scaled(signals[1]))
     # The factor has a long tail, which would otherwise always outweigh the result.
     return np.where(surprise > 1, 1 + np.log(surprise.clip(1)), surprise)
-
-
-def _distinct(rows: Array) -> int:
-    return len(np.unique(rows, axis=0))
 
 
 def _scaled(values: Array) -> Array:

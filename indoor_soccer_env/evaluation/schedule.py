@@ -4,7 +4,7 @@ import functools
 import json
 import secrets
 import shlex
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,7 @@ from indoor_soccer_env.common.user_code import Parcel
 from indoor_soccer_env.common.workers import run_all
 from indoor_soccer_env.core.play import play
 from indoor_soccer_env.core.replay import MAX_TICKS
-from indoor_soccer_env.core.results import MAX_GAMES, Results, series_seeds
+from indoor_soccer_env.core.results import Results, series_seeds
 from indoor_soccer_env.core.spec import GameSpec
 from indoor_soccer_env.evaluation.entrants import Entrant, is_compiled, portable
 from indoor_soccer_env.evaluation.store import Store, series_key, with_seeds
@@ -27,6 +27,13 @@ from indoor_soccer_env.jit import Array
 # with a state of its own meets the same batches everywhere.
 _PLAYER_TICKS = {"indoor": 8_800_000, "robocup": 1_100_000}
 _MAX_JOB_GAMES = 4400
+
+
+def check_memory(settings: Iterable[GameSpec], matches: int) -> None:
+    """Refuse so many matches in each setting, if their tables would not fit in memory."""
+    # Measured at the peak: a row takes 1.5 kB, and its goals' times grow with the game's length.
+    sizes = [1500 + game.max_cycles / 10 for game in settings]
+    checks.memory(f"{matches * len(sizes):,} matches", matches * sum(sizes))
 
 
 def play_pairings(
@@ -45,7 +52,7 @@ def play_pairings(
         A row for each match, and how many of them were not in the store.
     """
     games = checks.whole("games", games, 2)
-    checks.whole("the number of matches", games * len(pairings), 2, MAX_GAMES)
+    check_memory([game], games * len(pairings))
     seeds = series_seeds(-(-games // 2), checks.whole("seed", seed, 0), None)
     legs = [
         leg

@@ -12,7 +12,7 @@ from typing import Any
 import numba
 from numba.core.caching import FunctionCache
 
-_OURS = ("indoor_soccer_env", "indoor_soccer_agents")
+OUR_PACKAGES = ("indoor_soccer_env", "indoor_soccer_agents")
 
 
 class _ForgivingCache(FunctionCache):  # type: ignore[misc]
@@ -32,7 +32,7 @@ class _ForgivingCache(FunctionCache):  # type: ignore[misc]
 
 def is_ours(function: Callable[..., Any]) -> bool:
     """Tell whether a function is this project's, so that ``source_digest`` covers all it uses."""
-    return str(function.__module__).partition(".")[0] in _OURS
+    return str(function.__module__).partition(".")[0] in OUR_PACKAGES
 
 
 def cached(function: Any, **options: Any) -> Any:

@@ -19,7 +19,7 @@ def occupancy(replay: Recording) -> list[Array]:
     for track in (replay.players[:, :home, :2], replay.players[:, home:, :2], replay.ball[:, :2]):
         points = np.clip(track.reshape(-1, 2), -corner, corner)
         counts, _ = np.histogramdd(points, CELLS, [(-half, half) for half in corner])
-        shares.append(counts / len(points))
+        shares.append(counts / max(len(points), 1))
     return shares
 
 
@@ -38,7 +38,8 @@ def save(replay: Recording, path: StrPath) -> None:
     )
     for axes, shares, title, colours in panels:
         # Kick-off spots dwarf all else, so the scale stops short of the fullest cells.
-        scale = PowerNorm(0.6, 0, 100 * float(np.quantile(shares[shares > 0], 0.98)))
+        fullest = np.quantile(shares[shares > 0], 0.98) if shares.any() else 1
+        scale = PowerNorm(0.6, 0, 100 * float(fullest))
         image = axes.imshow(
             100 * shares.T, colours, scale, origin="lower", extent=(-length, length, -width, width)
         )

@@ -34,6 +34,10 @@ class Recording:
     start: dict[str, Any] | None = None
     """The user's own starting position, if there was one."""
 
+    def __post_init__(self) -> None:
+        if isinstance(self.names, str) or [type(name) for name in self.names] != [str, str]:
+            raise ValueError(f"names must be two strings, home's and away's, got {self.names!r}")
+
     def __len__(self) -> int:
         return len(self.actions)
 

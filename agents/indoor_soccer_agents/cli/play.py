@@ -69,12 +69,12 @@ def play(
     checks.whole("--show", show, 0, games - 1 if game_seed is None else 0)
     if is_shown := watch or gif or html or replay:
         checks.whole("max_cycles of a recording", game.max_cycles, 1, MAX_TICKS)
-    sizes, options = game.team_size, game.keywords()
+    sizes = game.team_size
     if home == "keyboard" and game.kind == "indoor":
         from indoor_soccer_env.indoor.keyboard import play_by_keyboard
 
-        mates = load(teammates, sizes)
-        shown = play_by_keyboard(load(away, sizes[::-1]), teammates=mates, seed=seed, **options)
+        mates, opponent = load(teammates, sizes), load(away, sizes[::-1])
+        shown = play_by_keyboard(opponent, teammates=mates, seed=seed, **game.keywords())
         results = soccer.Results(shown.score[-1:, 0], shown.score[-1:, 1], np.array([shown.seed]))
     else:
         sides = load(home, sizes), load(away, sizes[::-1])
@@ -88,6 +88,8 @@ def play(
             shown = whole_games.record(
                 game, *sides, game=show, game_seed=game_seed, names=names, **series
             )
+            # A bot with a generator of its own plays differently each time. The shown game counts.
+            results.home_goals[show], results.away_goals[show] = shown.score[-1]
     summary = results.summary()
     result = {"home": home, "away": away, "team_size": sizes, "seed": seed, **summary}
     common.report(as_json, result, common.score_lines(home, away, summary))

@@ -1,5 +1,6 @@
 """``indoor-soccer tournament``."""
 
+import math
 from pathlib import Path
 from typing import Any
 
@@ -39,26 +40,19 @@ def tournament(
     """
     common.refuse_existing(force, csv, report, keep=store)
     from indoor_soccer_agents import tournaments
-    from indoor_soccer_env.core.results import MAX_GAMES
-    from indoor_soccer_env.core.spec import GameSpec
+    from indoor_soccer_env.evaluation.schedule import check_memory
 
     grid = tournaments.read_grid(config) if config else tournaments.Grid({}, [{}], {})
     field = grid.entrants | {name: name for name in entrants}
     if not field:
         raise click.UsageError("name some entrants, here or in --config")
     given = {"games": games, "seed": seed, "anchor": anchor}
-    series = grid.series | {name: value for name, value in given.items() if value is not None}
+    series: dict[str, Any] = grid.series | {k: v for k, v in given.items() if v is not None}
     series |= {"store": store, "cores": cores, "scheduler": scheduler, "progress": True}
     # Checked before the first game; options on the command line may make two settings one.
     chosen = dict.fromkeys(common.game_of(options, setting) for setting in grid.settings)
-    matches = len(chosen) * len(field) * (len(field) - 1) // 2 * series.get("games", 100)
-    if isinstance(matches, int) and matches > MAX_GAMES:
-        raise ValueError(f"the grid has {matches:,} matches, over the limit of {MAX_GAMES:,}")
-
-    def hold(game: GameSpec) -> Any:
-        return tournaments.tournament(field, game=game.kind, **series, **game.keywords())
-
-    held = list(map(hold, chosen))
+    check_memory(chosen, math.comb(len(field), 2) * series.get("games", 100))
+    held = [tournaments.tournament(field, game=g.kind, **series, **g.keywords()) for g in chosen]
     results = [
         {
             "setting": one.game.flags(),

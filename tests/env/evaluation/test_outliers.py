@@ -9,7 +9,7 @@ import pytest
 from support import TO_BALL, command
 
 import indoor_soccer_env as soccer
-from indoor_soccer_env.evaluation import find_outliers, read_matches
+from indoor_soccer_env.evaluation import find_outliers, read_matches, save_csv
 
 
 class Faulty:
@@ -96,6 +96,7 @@ def test_rows_with_empty_cells_or_only_a_score_are_kept(rows):
         lambda clean: "Season 2026, all matches\n\n" + clean.upper(),
         lambda clean: clean.replace(",", "\t").replace("\n", "\t\n"),
         lambda clean: clean.replace("_goals", " Goals"),
+        lambda clean: clean.replace("\n", "\n-,-,-\n", 1),
         lambda clean: "sep=;\n" + clean.replace(",", " ; "),
     ],
 )
@@ -184,10 +185,20 @@ def test_no_exported_cell_or_heading_is_a_formula(tmp_path):
 
 def test_a_file_beyond_the_limits_is_refused(tmp_path, monkeypatch):
     with (tmp_path / "large.csv").open("wb") as file:
-        file.truncate(2**27 + 1)
+        file.truncate(2**29 + 1)
     (tmp_path / "wide.csv").write_text("home_goals,away_goals" + "," * 98 + "\n1" * 11)
     monkeypatch.setattr("indoor_soccer_env.common.tables.MAX_CELLS", 1000)
 
-    for name, message in [("large.csv", "to 134,217,728"), ("wide.csv", "limit of 1,000")]:
+    for name, message in [("large.csv", "to 536,870,912"), ("wide.csv", "limit of 1,000")]:
         with pytest.raises(ValueError, match=message):
             read_matches(tmp_path / name)
+
+
+@pytest.mark.parametrize("limit", ["MAX_CELLS", "MAX_BYTES"])
+def test_a_table_that_could_not_be_read_back_replaces_nothing(limit, tmp_path, monkeypatch):
+    (path := tmp_path / "m.csv").write_text("old")
+    monkeypatch.setattr(f"indoor_soccer_env.common.tables.{limit}", 99)
+
+    with pytest.raises(ValueError, match="99"):
+        save_csv(league(), path)
+    assert path.read_text() == "old"

@@ -229,8 +229,9 @@ def test_other_files_are_not_taken_for_a_store(folder):
     assert before == {file: file.read_bytes() for file in before}
 
 
-def test_a_store_of_format_1_still_opens(tmp_path):
-    with Store(shutil.copy(DATA / "format-1" / "results.db", tmp_path)) as store:
+@pytest.mark.parametrize("sample", ["format-1", "format-2"])
+def test_a_store_of_each_format_opens(sample, tmp_path):
+    with Store(shutil.copy(DATA / sample / "results.db", tmp_path)) as store:
         assert store.matches()["home"].value_counts().to_dict() == {
             "candidate": 5,
             "baseline": 5,
@@ -283,3 +284,24 @@ def test_no_command_is_given_that_would_play_another_game(folder):
     assert stored("r.db")["replay"].str.contains("mine.npz").all()
     shutil.copy(ZOO / "champion-1.npz", "mine.npz")
     assert set(stored("r.db")["replay"]) == {""}
+
+
+def test_more_matches_than_fit_in_memory_are_refused():
+    with pytest.raises(ValueError, match=r"10,000,000 matches need 20\.0 GB"):
+        tournament(["chaser"], games=10_000_000)
+
+
+def test_the_game_that_play_saves_is_the_one_that_it_counts(folder):
+    (folder / "moody.py").write_text(
+        "import numpy as np, indoor_soccer_env as soccer\n"
+        "class Bot:\n"
+        "    calls = 0\n"
+        "    def predict(self, rows, **_):  # It plays only after the first game.\n"
+        "        self.calls += 1\n"
+        "        return np.where(self.calls > 400, soccer.Chaser().predict(rows)[0], 1), None\n"
+    )
+    words = "play", "moody:Bot", "idle", "--games", 1, "--max-cycles", 400, "--replay", "r.npz"
+
+    counted = json.loads(command(*words, "--json").stdout)["home_goals"]
+
+    assert counted == [soccer.Replay.load("r.npz").score[-1, 0]] != [0]

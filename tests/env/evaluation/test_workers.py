@@ -61,13 +61,13 @@ def where(request):
 
 
 @pytest.fixture
-def kit(tmp_path, monkeypatch):
-    """A user's package, in the working directory."""
-    (folder := tmp_path / "kit").mkdir()
+def kit(tmp_path, monkeypatch, request):
+    """A user's package, in the working directory or the folder that a test names."""
+    (folder := tmp_path / getattr(request, "param", ".") / "kit").mkdir(parents=True)
     for name, text in {"__init__": "", "bot": BOT, "helper": HELPER, "late": "AWAKE = 1"}.items():
         (folder / f"{name}.py").write_text(text)
     monkeypatch.chdir(tmp_path)
-    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.syspath_prepend(folder.parent)
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
     yield folder
     for name in [name for name in sys.modules if name.partition(".")[0] == "kit"]:
@@ -79,6 +79,7 @@ def scores(policy, **where):
     return bool(matches["home_goals"][0])
 
 
+@pytest.mark.parametrize("kit", [".", "site-packages"], indirect=True)
 def test_workers_play_the_code_as_it_stands_in_memory(kit, where, monkeypatch):
     bot = importlib.import_module("kit.bot")
     assert scores(bot.Bot(), **where)

@@ -183,3 +183,17 @@ def test_escape_ends_the_game():
     press((pygame.KEYDOWN, pygame.K_ESCAPE))
 
     assert len(play_by_keyboard(rate=1000)) == 1
+
+
+def test_a_side_without_players_has_an_empty_heat_map(tmp_path):
+    replay = soccer.record("chaser", team_size=(1, 0), max_cycles=20)
+
+    replay.save_heat_map(tmp_path / "heat.png")
+
+    assert [share.sum() for share in occupancy(replay)] == pytest.approx([1, 0, 1])
+
+
+@pytest.mark.parametrize("names", [("one",), (1, 2), "ab"])
+def test_names_that_no_file_could_hold_are_refused(names):
+    with pytest.raises(ValueError, match="two strings"):
+        soccer.record("bro", max_cycles=1, names=names)
