@@ -5,8 +5,16 @@ import re
 import runpy
 import sys
 
+import numpy as np
 import pytest
 from support import ROOT
+
+import indoor_soccer_env as soccer
+from indoor_soccer_agents import PIPE
+from indoor_soccer_agents.robocup import ParticleFilter
+from indoor_soccer_env import robocup
+from indoor_soccer_env.envs.base import Form
+from indoor_soccer_env.evaluation import Tournament
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -15,15 +23,41 @@ def code_of(page):
     return "\n".join(re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL))
 
 
+def home_wins(results):
+    return results.home_goals.sum() > results.away_goals.sum()
+
+
+# For each page, a kind of value that its code makes, and what must hold for one of them. They are
+# found by kind and not by name, so a page can be reworded and can gain examples.
+CLAIMS = {
+    "README.md": (soccer.Results, home_wins),
+    "dribbling.md": (dict, lambda info: info.get("distance", 0) > 60),
+    "environments.md": (soccer.Results, home_wins),
+    "evaluation.md": (Tournament, lambda held: held.ratings["rating"]["chaser"] > 200),
+    "paper.md": (PIPE, lambda pipe: len(pipe.history) >= 50),
+    "policies.md": (soccer.Results, home_wins),
+    "replays.md": (soccer.Replay, lambda replay: replay.reproduces()),
+    "robocup-matches.md": (Form, lambda env: env.arena.matches["tick"].all()),
+    "robocup-model.md": (np.ndarray, lambda a: a.dtype == robocup.STATE and a["ball_vx"].all()),
+    "robocup-teams.md": (ParticleFilter, lambda found: abs(found.position[0] + 20) < 1),
+    "scenarios.md": (Form, lambda env: env.arena.scene(0).holder >= 0),
+}
+
+
 @pytest.mark.parametrize("page", list(filter(code_of, PAGES)), ids=lambda page: page.name)
-def test_a_pages_code_runs_to_its_end(page, tmp_path, monkeypatch, capsys):
+def test_a_pages_code_does_what_the_page_says(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    script = tmp_path / "page.py"
-    script.write_text(code_of(page) + "\nprint('The end')", "utf-8")
+    # A line that assigns an array may give its shape in a comment.
+    stated = r"^(\w+)\b.* = .*  # (\(\d+(?:, \d+)+\)).*$"
+    code = re.sub(stated, r"\g<0>\nassert \1.shape == \2", code_of(page), flags=re.MULTILINE)
+    (tmp_path / "page.py").write_text(code, "utf-8")
 
-    runpy.run_path(str(script))
+    made = runpy.run_path("page.py").values()
 
-    assert capsys.readouterr().out.endswith("The end\n")
+    assert not re.search(r"\bnan\b|^None$| object at 0x", capsys.readouterr().out, re.MULTILINE)
+    if page.name in CLAIMS:
+        kind, holds = CLAIMS[page.name]
+        assert any(holds(value) for value in made if isinstance(value, kind))
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
