@@ -2,6 +2,7 @@
 
 import copy
 import functools
+import itertools
 import struct
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -48,6 +49,8 @@ class OneStep(NamedTuple):
     step: Callable[[], int]
     observations: Array
     rewards: Array
+    calls: dict[Any, Callable[[], Any]]
+    """Where a form may keep bound calls of its own, for as long as they are valid."""
 
 
 class Arena:
@@ -76,6 +79,8 @@ class Arena:
         self.threads = checks.whole("threads", threads, 1, MAX_THREADS)
         self.action_set = spec.action_sets[spec.action_set]
         self.input_size = len(input_bounds(spec, spec.coding, spec.team_size)[0])
+        self._span, self._coding = _span(agents), spec.coding_number(spec.coding)
+        self._has_gaps = len(self._span) > len(agents)
         self.started = False
         self.tallies = new_tallies(0)
         """With one for each match, ``play`` counts statistics, and fills ``goal_log``."""
@@ -105,7 +110,7 @@ class Arena:
         self._pack()
 
     def __getstate__(self) -> dict[str, Any]:
-        rebuilt = ("simulator", "matches", "seats", "_pinned", "one_step")
+        rebuilt = ("simulator", "matches", "seats", "_pinned", "_bytes_of", "one_step")
         return {name: value for name, value in vars(self).items() if name not in rebuilt}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -131,7 +136,7 @@ class Arena:
                 size = max(size, -(-needed // 4) if one.whole_team else needed * players)
                 inputs = max(inputs, 0 if one.program else players * one.input_size)
         # A step's results and states, those before a restart, and those that the caller still has
-        outputs = 16 * (inputs + len(self.spec.state_bounds()) * bool(inputs))
+        outputs = 16 * (inputs + self.state_size * bool(inputs))
         checks.memory(
             f"{self.num_matches:,} matches", self.num_matches * (self._bytes + 8 * size + outputs)
         )
@@ -150,23 +155,25 @@ class Arena:
         policies: Any = np.array(benches, Bench.dtype), *pack(self.lineups, self.spec)
         self.seats = Seats(self.agents, *policies, *(arrays[name] for name in Seats._fields[-3:]))
         self._pinned = pinned(self.seats)
+        self._bytes_of = {name: _bytes(array) for name, array in arrays.items()}
         self.simulator.configure(self.spec, self.seats)
         self.calls_python = any(one.policy is not None for lineup in self.lineups for one in lineup)
-        self._has_gaps = len(_span(self.agents)) > len(self.agents)
         work = self.num_matches * self._bytes // _BYTES_PER_THREAD
         self._step_threads = max(1, min(self.threads, work))
-        size = {"num_matches": self.num_matches, "agents": len(self.agents)}
-        roles = {
-            "learners": self.agents.tolist(),
-            "teammates": self._names[HOME],
-            "opponent": self._names[AWAY],
-        }
-        self._game = {"environment": self.spec.environment} | self.spec.keywords() | size | roles
         vars(self).pop("one_step", None)
+
+    @functools.cached_property
+    def _game(self) -> dict[str, Any]:
+        """What a snapshot must have been made with."""
+        size = {"num_matches": self.num_matches, "agents": len(self.agents)}
+        roles = dict(zip(("teammates", "opponent"), self._names, strict=True))
+        options = {"environment": self.spec.environment} | self.spec.keywords()
+        return options | size | {"learners": self.agents.tolist()} | roles
 
     def change(self, **options: Any) -> None:
         """Go on with other options, which must leave every array as it is."""
         self.spec = self.spec.of(**self.spec.keywords() | options)
+        vars(self).pop("_game", None)
         self._pack()
 
     def seat(self, side: int, policy: Side) -> None:
@@ -174,11 +181,11 @@ class Arena:
         lineup, playing = self._line_up(side, policy), self.seats.playing[:, side]
         if not lineup:
             raise ValueError("this environment has no opponent to replace; make it with opponent=")
-        self._memory_size([[*lineup] if one == side else [] for one in (HOME, AWAY)])
+        self._memory_size([[], lineup] if side else [lineup])
         if self.started:
-            kept, playing[:] = np.unique(playing, return_inverse=True)
-            playing += len(lineup)
-            for old in (self.lineups[side][index] for index in kept):
+            in_use = np.bincount(playing) > 0
+            playing[:] = (in_use.cumsum() + (len(lineup) - 1))[playing]
+            for old in itertools.compress(self.lineups[side], in_use):
                 lineup.append(replace(old, weight=0.0))
                 self._states |= {lineup[-1]: self._states.pop(old)} if old in self._states else {}
         self.lineups[side] = lineup
@@ -219,16 +226,19 @@ class Arena:
 
     def inputs(self, players: Any, coding: Coding, chosen: Array | None = None) -> Array:
         """Return what some players read, (matches, players, inputs), in all or some matches."""
-        span, width = _span(players), len(input_bounds(self.spec, coding, self.spec.team_size)[0])
-        out = np.empty((self.num_matches, len(span), width), np.float32)
-        which = np.arange(self.num_matches) if chosen is None else chosen
-        self.simulator.observe(which, span, self.spec.coding_number(coding), out)
-        out = out if len(which) == len(out) else out[which]
-        return out if len(span) == len(players) else out.take(np.subtract(players, span.start), 1)
+        width = len(input_bounds(self.spec, coding, self.spec.team_size)[0])
+        return self._inputs(players, _span(players), self.spec.coding_number(coding), width, chosen)
 
     def observe(self, chosen: Array | None = None) -> Array:
         """Return the agents' inputs, in all or the chosen matches."""
-        return self.inputs(self.agents, self.spec.coding, chosen)
+        return self._inputs(self.agents, self._span, self._coding, self.input_size, chosen)
+
+    def _inputs(self, players: Any, span: range, coding: int, width: int, chosen: Any) -> Array:
+        out = np.empty((self.num_matches, len(span), width), np.float32)
+        which = np.arange(self.num_matches) if chosen is None else chosen
+        self.simulator.observe(which, span, coding, out)
+        out = out if len(which) == len(out) else out[which]
+        return out if len(span) == len(players) else out.take(np.subtract(players, span.start), 1)
 
     def state(self, side: int = HOME, out: Array | None = None) -> Array:
         """Return each match's global state, from a side's view."""
@@ -291,15 +301,18 @@ class Arena:
         """Play a tick with the submitted actions, and return 0 if nothing came of it."""
         if self.calls_python:
             self.consult_python()
-        wide, span, counts = observations, _span(self.agents), []
+        wide, span, counts = observations, self._span, []
         if self._has_gaps:
             wide = np.empty((self.num_matches, len(span), self.input_size), np.float32)
 
         def job(thread: int, start: int, stop: int) -> None:
             counts.append(self.simulator.step(wide, rewards, range(start, stop), thread))
 
-        slices = 1 if self._step_threads == 1 else 4 * self._step_threads
-        share(job, self.num_matches, -(-self.num_matches // slices), self._step_threads)
+        if self._step_threads == 1:
+            job(0, 0, self.num_matches)
+        else:
+            size = -(-self.num_matches // (4 * self._step_threads))
+            share(job, self.num_matches, size, self._step_threads)
         if self._has_gaps:
             wide.take(self.agents - span.start, 1, observations)
         return sum(counts)
@@ -320,6 +333,7 @@ class Arena:
             else functools.partial(self.step, *outputs),
             outputs[0][0],
             rewards[0],
+            {},
         )
 
     def play(self, done: Callable[[int], object] = lambda ticks: None) -> None:
@@ -346,7 +360,7 @@ class Arena:
     def snapshot(self, form: Any = None) -> Snapshot:
         """Copy the state of every match and policy."""
         checks.started(self.started, "snapshot()")
-        arrays = {name: _bytes(one).copy().view(one.dtype) for name, one in self.arrays.items()}
+        arrays = {name: one.copy() for name, one in self._bytes_of.items()}
         return Snapshot(
             self._game, arrays, list(map(list, self.lineups)), _copied(self._states), form
         )
@@ -355,7 +369,8 @@ class Arena:
         """Return to a snapshot of an arena that was made with the same arguments."""
         if not isinstance(saved, Snapshot):
             raise TypeError(f"restore takes what snapshot() returned, got {saved!r:.80}")
-        for name in (name for name, value in self._game.items() if saved.game.get(name) != value):
+        if saved.game != self._game:
+            name = next(name for name in self._game if saved.game.get(name) != self._game[name])
             raise ValueError(
                 f"the snapshot has {name}={saved.game.get(name)!r}, but this environment has "
                 f"{self._game[name]!r}"
@@ -377,7 +392,7 @@ class Arena:
                 self.arrays[name] = np.array(values)
                 self._pack()
             else:
-                _bytes(self.arrays[name])[:] = _bytes(np.ascontiguousarray(values))
+                self._bytes_of[name][...] = _bytes(np.ascontiguousarray(values))
 
 
 def _span(players: Any) -> range:

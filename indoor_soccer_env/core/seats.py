@@ -6,9 +6,9 @@ import numpy as np
 
 from indoor_soccer_env.jit import Array, as_int, kernel
 from indoor_soccer_env.kernels.calls import call
-from indoor_soccer_env.kernels.lanes import LANES, aligned_zeros, load, splat, store
-from indoor_soccer_env.kernels.lanes import bits as bits_of
-from indoor_soccer_env.kernels.records import Float32, Int32, Record, Records
+from indoor_soccer_env.kernels.lanes import LANES, aligned_zeros, splat, store
+from indoor_soccer_env.kernels.pinning import pinned
+from indoor_soccer_env.kernels.records import Float32, Int32, Record, Records, Size
 from indoor_soccer_env.kernels.rng import uniform
 
 SHEET_PLAYERS = LANES * 22
@@ -33,8 +33,8 @@ class Bench(Record):
     first: int  # The least range that has all of these players
     last: int
     players: int  # One bit for each of them
-    start: int  # The side's slice of Seats.members
-    stop: int
+    start: Size  # The side's slice of Seats.members
+    stop: Size
     member_slot: int
     policy_slots: int
     slip_slots: int
@@ -44,11 +44,11 @@ class Member(Record):
     """One policy of a side's line-up."""
 
     address: int  # Of its kernel; 0 if Python has already chosen its actions
-    start: int  # Its slice of Seats.parameters
-    stop: int
-    input_size: int
-    memory_size: int  # Rows for each player, or bytes for a whole team
-    scratch_size: int
+    start: Size  # Its slice of Seats.parameters
+    stop: Size
+    input_size: Size
+    memory_size: Size  # Rows for each player, or bytes for a whole team
+    scratch_size: Size
     action_count: int
     greedy: bool
     whole_team: bool
@@ -107,7 +107,8 @@ def gather(
     """List in ``group`` the running matches of a span in which a member plays, and count them."""
     count = 0
     for index in span:
-        if seats.playing[np.uintp(index), np.uintp(side)] == member and not is_over(matches[index]):
+        at = np.uintp(index)
+        if seats.playing[at, np.uintp(side)] == member and not is_over(matches[at]):
             group[np.uintp(count)] = index
             count += 1
     return count
@@ -115,18 +116,24 @@ def gather(
 
 @kernel
 def choose_on(sheet: Sheet, member: Member, parameters: Array, count: int) -> None:
-    """Run a policy's kernel, and refuse any action that is not in its action set."""
+    """Run a policy's kernel on so many columns. ``action_at`` reads its choices."""
     for column in range(0, count, LANES):
         store(sheet.actions, 0, column, splat(-1.0))
     # It sees only the rows that it asked for, so that a bounds check notices any other.
     inputs, memory = sheet.inputs[: member.input_size], sheet.memory[: member.memory_size]
     own = Sheet(inputs, sheet.draws, sheet.actions, memory, sheet.scratch[: member.scratch_size])
-    call(member.address, (parameters[member.start : member.stop], own, count, member.greedy))
-    for column in range(0, count, LANES):
-        chosen = load(sheet.actions, 0, column)
-        wrong = ~bits_of((chosen >= 0.0) & (chosen < member.action_count))
-        if wrong & ((1 << min(LANES, count - column)) - 1):
-            raise ValueError("a policy's kernel must give each player an action of its action set")
+    call(
+        member.address, (parameters[member.start : member.stop], pinned(own), count, member.greedy)
+    )
+
+
+@kernel
+def action_at(sheet: Sheet, column: int, choices: Float32) -> np.int32:
+    """Return what a policy has chosen for one player, if it is in its action set."""
+    chosen = sheet.actions[0, np.uintp(column)]
+    if not 0 <= chosen < choices:
+        raise ValueError("a policy's kernel must give each player an action of its action set")
+    return np.int32(chosen)
 
 
 @kernel
@@ -135,28 +142,36 @@ def ask(
 ) -> None:
     """Let a policy choose for its bench in a group of matches, whose inputs are on the sheet."""
     bench = seats.benches[side]
-    first, size, rows = bench.first, bench.last - bench.first, member.memory_size
+    first, size, rows = bench.first, bench.last - bench.first, as_int(member.memory_size)
+    slot, players, count = bench.policy_slots + first, bench.players >> first, len(group) * size
+    for i, index in enumerate(group):
+        stream = matches[index].stream
+        for player in range(size):
+            sheet.draws[0, np.uintp(i * size + player)] = uniform(stream, slot + player)
+    for row in range(rows):
+        for column in range(count):
+            index, place = group[column // size], row * size + column % size
+            sheet.memory[row, column] = seats.memory[index, side, place]
+    choose_on(sheet, member, seats.parameters, count)
+    for row in range(rows):
+        for column in range(count):
+            index, place = group[column // size], row * size + column % size
+            seats.memory[index, side, place] = sheet.memory[row, column]
+    choices = np.float32(member.action_count)
     for i, index in enumerate(group):
         for player in range(size):
-            draw = uniform(matches[index].stream, bench.policy_slots + first + player)
-            sheet.draws[0, np.uintp(i * size + player)] = draw
-        for place in range(rows * size):
-            sheet.memory[place // size, i * size + place % size] = seats.memory[index, side, place]
-    choose_on(sheet, member, seats.parameters, len(group) * size)
-    for i, index in enumerate(group):
-        for player in range(size):
-            if bench.players >> (first + player) & 1:
-                chosen = sheet.actions[0, np.uintp(i * size + player)]
-                seats.numbers[index, np.uintp(first + player)] = np.int32(chosen)
-        for place in range(rows * size):
-            seats.memory[index, side, place] = sheet.memory[place // size, i * size + place % size]
+            if players >> player & 1:
+                chosen = action_at(sheet, i * size + player, choices)
+                seats.numbers[index, np.uintp(first + player)] = chosen
 
 
 @kernel
 def slip(seats: Seats, matches: Records[Episode], side: int, member: Member, group: Array) -> None:
     """Replace each of a graded policy's actions, with its chance, by a random one."""
+    if member.randomness == 0:
+        return
     bench = seats.benches[side]
-    for index in group[: len(group) * (member.randomness > 0)]:
+    for index in group:
         for player in range(bench.first, bench.last):
             draw = uniform(matches[index].stream, bench.slip_slots + player)
             if draw < member.randomness and bench.players >> player & 1:
@@ -170,7 +185,7 @@ def draw_members(seats: Seats, matches: Records[Episode], chosen: Array) -> None
     """Draw each side's policy for the new episodes of the chosen matches, and clear its memory."""
     for index in chosen:
         for side, bench in enumerate(seats.benches):
-            draw, member = uniform(matches[index].stream, bench.member_slot), bench.start
+            draw, member = uniform(matches[index].stream, bench.member_slot), as_int(bench.start)
             while member < bench.stop - 1 and draw >= seats.members[member].threshold:
                 member += 1
             seats.playing[index, side] = member - bench.start

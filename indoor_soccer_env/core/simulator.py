@@ -1,6 +1,7 @@
 """What a game gives the arena: a batch of matches, with no policies, frameworks or pictures."""
 
 import functools
+import operator
 from collections.abc import Callable, Mapping
 from types import ModuleType
 from typing import Any, ClassVar, NamedTuple, Protocol
@@ -11,6 +12,8 @@ from indoor_soccer_env.core.seats import Seats, Sheet, new_sheet
 from indoor_soccer_env.core.spec import GameSpec, input_bounds
 from indoor_soccer_env.jit import Array, bind, run
 from indoor_soccer_env.kernels.pinning import pinned
+
+_SHEET_ROWS = ("memory_size", "scratch_size")
 
 
 class Frames(NamedTuple):
@@ -117,19 +120,24 @@ class CompiledSimulator(Simulator):
         """Take note of new seats, or of a changed ``max_cycles``."""
         if spec is not self._configured:
             self.world.setup[:], self._configured = spec.setup(), spec
+            self._spaces: dict[int, tuple[Any, ...]] = {}  # They outlast a change of policies.
         self.spec, self.seats, self._coding = spec, seats, spec.coding_number(spec.coding)
         self._contexts: dict[int, tuple[Any, ...]] = {}
 
     def context(self, thread: int = 0) -> tuple[Any, ...]:
         """Return the world, the seats and a thread's scratch space, for a kernel."""
         if thread not in self._contexts:
-            spec, members = self.spec, [one for one in self.seats.members if not one.whole_team]
-            codings = (spec.coding._replace(observation=one) for one in spec.observations)
-            inputs = max(len(input_bounds(spec, one, spec.team_size)[0]) for one in codings)
-            memory = max((one.memory_size for one in members), default=0)
-            scratch = max((one.scratch_size for one in members), default=0)
-            work = self.new_work(new_sheet(inputs, memory, scratch))
-            self._contexts[thread] = pinned(self.world), pinned(self.seats), pinned(work)
+            members: Any = self.seats.members
+            sizes = (members[name][~members["whole_team"]] for name in _SHEET_ROWS)
+            rows = [max(one.tolist(), default=0) for one in sizes]
+            world, work, has = self._spaces.get(thread, (None, None, (-1, -1)))
+            if any(map(operator.gt, rows, has)):
+                spec = self.spec
+                codings = (spec.coding._replace(observation=one) for one in spec.observations)
+                inputs = max(len(input_bounds(spec, one, spec.team_size)[0]) for one in codings)
+                world, work = pinned(self.world), pinned(self.new_work(new_sheet(inputs, *rows)))
+                self._spaces[thread] = world, work, rows
+            self._contexts[thread] = world, pinned(self.seats), work
         return self._contexts[thread]
 
     def reset(self, chosen: Array) -> None:

@@ -240,13 +240,10 @@ class OneMatch(Form):
 
     def _tick(self, actions: Any) -> int:
         """Play a tick with one action for each agent, and return 0 if nothing came of it."""
-        write, submit, _, _, _ = self.arena.one_step
+        one = self.arena.one_step
         try:
-            is_taken = (
-                self._running
-                and self.arena.action_set.is_numbered
-                and (write(*actions) or submit())
-            )
+            is_numbered = self.arena.action_set.is_numbered
+            is_taken = self._running and is_numbered and (one.write(*actions) or one.submit())
         except (struct.error, TypeError):
             is_taken = False
         if not is_taken:

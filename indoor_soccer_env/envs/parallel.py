@@ -1,6 +1,7 @@
 """The PettingZoo parallel environment."""
 
 import functools
+import operator
 from collections.abc import Mapping
 from typing import Any, Unpack
 
@@ -31,6 +32,7 @@ class NamedAgents(OneMatch):
         seen, done = zip(*map(self._spaces, self._sides), strict=True)
         self.observation_spaces: dict[str, Box] = dict(zip(self._names, seen, strict=True))
         self.action_spaces: dict[str, Space[Any]] = dict(zip(self._names, done, strict=True))
+        self._pick = operator.itemgetter(*self._names)
         self._no_rewards = dict.fromkeys(self._names, 0.0)
         self._all_false = dict.fromkeys(self._names, False)
 
@@ -95,13 +97,13 @@ class ParallelSoccer(NamedAgents, ParallelEnv):  # type: ignore[misc]
     def step(self, actions: Mapping[str, Any]) -> Step:
         """Play one tick with an action for every agent."""
         try:
-            chosen = [actions[agent] for agent in self._names]
+            chosen = self._pick(actions) if len(actions) == len(self._names) else None
         except (KeyError, TypeError, IndexError):
-            chosen = []
-        if not chosen or len(actions) != len(chosen):
+            chosen = None
+        if chosen is None:
             self._require_running()
             checks.action_for_each(actions, self._names)
-        return self._results(self._tick(chosen))
+        return self._results(self._tick(chosen if len(self._names) > 1 else (chosen,)))
 
     def step_all(self, actions: Any) -> Step:
         """Like ``step``, with one array of actions in the order of the agents."""
@@ -110,11 +112,12 @@ class ParallelSoccer(NamedAgents, ParallelEnv):  # type: ignore[misc]
         return self._results(self._play())
 
     def _results(self, eventful: int) -> Step:
-        names, buffers = self._names, self.arena.one_step
-        observations = dict(zip(names, buffers.observations.copy()))  # noqa: B905
+        names, buffers, observations, infos = self._names, self.arena.one_step, {}, {}
+        for name, row, score in zip(names, buffers.observations.copy(), self._scores):  # noqa: B905
+            observations[name], infos[name] = row, score.copy()
         if not eventful:
             false = self._all_false
-            return observations, self._no_rewards.copy(), false.copy(), false.copy(), self._infos()
+            return observations, self._no_rewards.copy(), false.copy(), false.copy(), infos
         if not self._running:
             self.agents = []
         return (
@@ -122,5 +125,5 @@ class ParallelSoccer(NamedAgents, ParallelEnv):  # type: ignore[misc]
             dict(zip(names, buffers.rewards.tolist(), strict=True)),
             dict.fromkeys(names, self._terminated),
             dict.fromkeys(names, self._truncated),
-            self._infos(),
+            infos,
         )

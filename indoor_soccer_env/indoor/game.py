@@ -132,6 +132,9 @@ class Indoor(GameSpec):
         setup.home, setup.total = self.team_size[0], sum(self.team_size)
         setup.aim_x, turn = rules.half_length + rules.aim_depth, math.radians(rules.turn_angle)
         setup.aims[0, : setup.home], setup.aims[0, setup.home :] = setup.aim_x, -setup.aim_x
+        # A wall can push a player by its radius. The last term covers rounding.
+        near = rules.reach + rules.run_speed + rules.player_radius
+        setup.near_squared = (near + 1e-4 * max(rules.half_length, rules.half_width)) ** 2
         setup.shot_radians = math.radians(rules.shot_noise)
         setup.turn_cos, setup.turn_sin = math.cos(turn), math.sin(turn)
         setup.kick_off[: Y + 1] = FAR_AWAY

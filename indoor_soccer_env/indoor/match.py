@@ -10,10 +10,10 @@ from indoor_soccer_env.core.rewards import home_reward, reward_agents
 from indoor_soccer_env.core.seats import BLIND, Seats, ask, gather, is_over, observed, slip
 from indoor_soccer_env.core.statistics import Tally
 from indoor_soccer_env.indoor import physics
+from indoor_soccer_env.indoor.full_view import COUNTING, pair_at
 from indoor_soccer_env.indoor.observation import observe_group, sense
 from indoor_soccer_env.indoor.state import (
     HEADING_X,
-    HEADING_Y,
     NOBODY,
     START_SLOT,
     Match,
@@ -26,6 +26,7 @@ from indoor_soccer_env.indoor.state import (
 )
 from indoor_soccer_env.indoor.statistics import count_events, count_kick_off
 from indoor_soccer_env.jit import Array, as_int, kernel
+from indoor_soccer_env.kernels.lanes import LANES, load, scatter, where
 from indoor_soccer_env.kernels.records import Float32, Records
 from indoor_soccer_env.kernels.rng import advanced
 
@@ -46,8 +47,9 @@ def decide(world: World, seats: Seats, work: Work, side: int, span: range) -> No
 @kernel
 def play_tick(world: World, seats: Seats, work: Work, index: int) -> int:
     """Play one tick of one match with the actions in the table."""
-    match, players = world.matches[index], world.players[index]
-    return physics.tick(world.setup[0], match, players, work.turns[0], seats.numbers[index])
+    at = np.uintp(index)
+    match, players = world.matches[at], world.players[at]
+    return physics.tick(world.setup[0], match, players, work.turns[0], seats.numbers[at])
 
 
 @kernel
@@ -158,16 +160,29 @@ def restart_matches(world: World, seats: Seats, work: Work, chosen: Array) -> No
 def write_states(world: World, seats: Seats, work: Work, side: int, out: Array) -> None:
     """Write each match's global state, with this side first and attacking +x."""
     total, first, sign = world.setup[0].total, side * world.setup[0].home, np.float32(1 - 2 * side)
+    for lane in range(0, total, LANES):
+        number = load(COUNTING, 0, lane)
+        # Lanes without a player land on the ball's entries, which are written afterwards.
+        places = where(number < total, number - first + where(number < first, total, 0), total)
+        for index in range(len(out)):
+            players, at = world.players[np.uintp(index)], as_int(index)
+            x, y = pair_at(players, X, lane)
+            along, across = pair_at(players, HEADING_X, lane)
+            pose = sign * x, sign * y, sign * along, sign * across
+            scatter(out, (at, at, at, at, at, at, at, at), 5.0 * places, pose)
     for index in range(len(out)):
-        match, players, row = world.matches[index], world.players[index], out[index]
+        match, row, ball = (
+            world.matches[np.uintp(index)],
+            out[np.uintp(index)],
+            np.uint32(5 * total),
+        )
         for place in range(total):
-            player = np.uintp(place + first - total * (place + first >= total))
-            for entry in (X, Y, HEADING_X, HEADING_Y):
-                row[np.uintp(5 * place + entry)] = sign * players[np.uintp(entry), player]
-            row[np.uintp(5 * place + 4)] = match.holder == as_int(player)
-        ball = row[5 * total :]
-        ball[0], ball[1], ball[4] = sign * match.ball_x, sign * match.ball_y, match.ball_speed
-        ball[2], ball[3] = sign * match.ball_dx, sign * match.ball_dy
+            row[np.uintp(5 * place + 4)] = 0.0
+        place = match.holder - first + total * (match.holder < first)
+        row[np.uintp(5 * (total if match.holder == NOBODY else place) + 4)] = 1.0
+        row[ball], row[ball + 1] = sign * match.ball_x, sign * match.ball_y
+        row[ball + 2], row[ball + 3] = sign * match.ball_dx, sign * match.ball_dy
+        row[ball + 4] = match.ball_speed
 
 
 @kernel

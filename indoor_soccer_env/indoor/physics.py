@@ -53,21 +53,35 @@ _FRACTION = np.uint64(2**58 - 1)
 @kernel
 def tick(setup: Setup, match: Match, players: Array, turns: Turns, actions: Array) -> int:
     """Play one tick, and return 1 for a home goal, −1 for an away goal, or 0."""
-    begin_tick(setup, match, players, turns)
+    is_near, count = begin_tick(setup, match, players, turns), 0
+    # With nobody near the ball, most actions depend on nothing that happens in this tick. Listing
+    # the others first spares the CPU a branch that it cannot predict.
     for turn in range(setup.total):
-        player = as_int(turns.order[turn])
-        collect(setup, match, players, turns, player)
+        who = turns.order[np.uintp(turn)]
+        turns.noted[ACTION, who], turns.busy[np.uintp(count)] = actions[who], who
+        count += is_near | (actions[who] == GO_FORWARD) | (actions[who] > SHOOT)
+    for turn in range(count):
+        player = as_int(turns.busy[np.uintp(turn)])
+        if is_near:
+            collect(setup, match, players, turns, player)
         act(setup, match, players, turns, player, actions[player])
     finish_turning(setup, players, turns)
     return end_tick(setup, match, players)
 
 
 @kernel
-def begin_tick(setup: Setup, match: Match, players: Array, turns: Turns) -> None:
-    """Note where everyone stands, and draw the order in which they act."""
+def begin_tick(setup: Setup, match: Match, players: Array, turns: Turns) -> bool:
+    """Note where all stand, draw the order of play, and tell if anyone could get to the ball."""
+    near, ball_x, ball_y = 0, splat(match.ball_x), splat(match.ball_y)
     for lane in range(0, players.shape[1], LANES):
-        store(turns.start, X, lane, load(players, X, lane))
-        store(turns.start, Y, lane, load(players, Y, lane))
+        x, y = load(players, X, lane), load(players, Y, lane)
+        store(turns.start, X, lane, x)
+        store(turns.start, Y, lane, y)
+        store(turns.noted, X, lane, ball_x)
+        store(turns.noted, Y, lane, ball_y)
+        near |= bits(
+            (x - ball_x) * (x - ball_x) + (y - ball_y) * (y - ball_y) <= setup.near_squared
+        )
     turns.ball[X], turns.ball[Y] = match.ball_x, match.ball_y
     turns.event_count = 0
     # Fisher-Yates. Each pick is the whole part of a random fraction times the choices, and the
@@ -80,8 +94,9 @@ def begin_tick(setup: Setup, match: Match, players: Array, turns: Turns) -> None
             fraction = random_bits(match.stream, ORDER_SLOTS + player // 8)
         fraction = (fraction & _FRACTION) * np.uint64(player + 1)
         place = fraction >> _FRACTION_BITS
-        order[player] = order[place]
+        order[np.uintp(player)] = order[place]
         order[place] = player
+    return near != 0
 
 
 @kernel

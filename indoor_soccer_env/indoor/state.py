@@ -39,6 +39,7 @@ class Setup(Contest):
     friction: Float32
     bounce_loss: Float32
     rest_speed: Float32
+    near_squared: Float32  # Nobody further from the ball can get it within a tick
     shot_radians: Float32
     turn_cos: Float32
     turn_sin: Float32
@@ -66,6 +67,7 @@ class Turns(Record):
     noted: Annotated[Array, "f4", (3, MAX_WIDTH)]  # The ball's X and Y at each turn, and the ACTION
     ball: Annotated[Array, "f4", 2]  # Where the ball was when the tick began
     order: Annotated[Array, "u1", MAX_WIDTH]
+    busy: Annotated[Array, "u1", MAX_WIDTH]  # Those of the order whose actions depend on it
     events: Annotated[Array, "u1", (3 * MAX_WIDTH, 2)]  # A player, and what it did with the ball
     event_count: int
     next: int  # The turn-based form's place in the order

@@ -1,7 +1,7 @@
 """The PettingZoo turn-based (AEC) environment: the paper's exact cycle."""
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, Unpack
 
 import numpy as np
@@ -12,9 +12,9 @@ from indoor_soccer_env.core.arena import Snapshot
 from indoor_soccer_env.envs.base import EnvOptions
 from indoor_soccer_env.envs.parallel import NamedAgents
 from indoor_soccer_env.indoor.game import IndoorSimulator
-from indoor_soccer_env.indoor.match import take_turns
+from indoor_soccer_env.indoor.match import observe_matches, take_turns
 from indoor_soccer_env.indoor.state import NOBODY, Turns
-from indoor_soccer_env.jit import Array, run
+from indoor_soccer_env.jit import Array, bind
 
 _BOOKS = (
     "agents",
@@ -63,8 +63,18 @@ class TurnBasedSoccer(NamedAgents, AECEnv):  # type: ignore[misc]
     def observe(self, agent: str) -> Array:
         """Return an agent's inputs at this moment."""
         checks.started(self.arena.started, "observe()")
-        number = self._names.index(checks.agent(agent, self._no_rewards))
-        return self.arena.inputs(self.arena.agents[number : number + 1], self.options.coding)[0, 0]  # type: ignore[no-any-return]
+        calls, buffer = self.arena.one_step.calls, self.arena.one_step.observations[:1]
+        if agent not in calls:
+            player = self._everyone.index(checks.agent(agent, self._no_rewards))
+            coding = self.options.coding_number(self.options.coding)
+            which = np.arange(1), player, player + 1, coding
+            calls[agent] = self._bind(observe_matches, *which, buffer[None])
+        calls[agent]()
+        return buffer.flatten()
+
+    def _bind(self, loop: Callable[..., Any], *arguments: Any) -> Callable[[], Any]:
+        simulator: Any = self.arena.simulator
+        return bind(loop, *simulator.context(), *arguments)
 
     def last(self, observe: bool = True) -> Any:
         """Return the selected agent's observation, cumulative reward, flags and info."""
@@ -128,9 +138,10 @@ class TurnBasedSoccer(NamedAgents, AECEnv):  # type: ignore[misc]
 
     def _go_on(self, opening: bool) -> tuple[bool, bool]:
         """Select the next agent of the tick; tell if there was none, and if there was an event."""
-        simulator: Any = self.arena.simulator
-        arguments = self._turns, self.arena.one_step.rewards, opening
-        self._player, eventful = run(take_turns, *simulator.context(), *arguments)
+        one = self.arena.one_step
+        if opening not in one.calls:
+            one.calls[opening] = self._bind(take_turns, self._turns, one.rewards, opening)
+        self._player, eventful = one.calls[opening]()
         if self._player != NOBODY:
             self.agent_selection = self._everyone[self._player]
         return self._player == NOBODY, eventful
@@ -143,5 +154,6 @@ class TurnBasedSoccer(NamedAgents, AECEnv):  # type: ignore[misc]
     def restore(self, saved: Snapshot) -> dict[str, Array]:
         """Return to a snapshot, and give every agent's observation there."""
         self.arena.restore(saved, has_form=True)
-        self.__dict__.update(copy.deepcopy(saved.form))
+        self._turns[:] = saved.form["_turns"]
+        self.__dict__.update(copy.deepcopy(saved.form), _turns=self._turns)
         return self._observations()

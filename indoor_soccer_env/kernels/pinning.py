@@ -8,7 +8,16 @@ from typing import Any, TypeVar
 
 import numba
 import numpy as np
-from numba.extending import NativeValue, models, register_model, typeof_impl, unbox
+from numba.core import cgutils
+from numba.extending import (
+    NativeValue,
+    lower_builtin,
+    models,
+    register_model,
+    type_callable,
+    typeof_impl,
+    unbox,
+)
 
 from indoor_soccer_env.jit import INTERPRETED
 
@@ -47,7 +56,29 @@ def _parts(value: Any) -> Iterator[Any]:
         yield from _parts(part) if isinstance(part, tuple) else [part]
 
 
-register_model(_PinnedType)(models.TupleModel)
+@register_model(_PinnedType)
+class _PinnedModel(models.TupleModel):  # type: ignore[misc]
+    """Kernels also pass it to each other by its address, where they would copy every word."""
+
+    def get_argument_type(self) -> Any:
+        return self.get_value_type().as_pointer()
+
+    def as_argument(self, builder: Any, value: Any) -> Any:
+        return cgutils.alloca_once_value(builder, value)
+
+    def from_argument(self, builder: Any, value: Any) -> Any:
+        return builder.load(value)
+
+
+type_callable(pinned)(lambda _: lambda arrays: _PinnedType(arrays))
+
+
+@lower_builtin(pinned, numba.types.BaseNamedTuple)  # type: ignore[untyped-decorator]
+def _emit_pinned(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    parts = cgutils.unpack_tuple(builder, values[0])
+    return context.make_tuple(builder, signature.return_type, parts)
+
+
 typeof_impl.register(_Pinned)(lambda value, context: value._numba_type_)
 
 

@@ -9,6 +9,8 @@ import numpy as np
 Float32: TypeAlias = Annotated[Any, "f4"]
 """Kernels mix these with Python's floats, which mypy would refuse for ``np.float32``."""
 Int32: TypeAlias = Annotated[int, "i4"]
+Size: TypeAlias = Annotated[int, "u4"]
+"""Known not to be negative, which makes a slice up to it much cheaper."""
 Int8: TypeAlias = Annotated[int, "i1"]
 Kind_co = TypeVar("Kind_co", covariant=True)
 

@@ -91,22 +91,28 @@ def reseed(own: Array, seed: Any, mask: Array | None, started: bool) -> None:
     Stream i takes ``seed + i``, or its entry of a list. With None it goes on, or is drawn at
     random if the batch has not ``started``.
     """
-    seeded, seeds = _seeds(seed, len(own))
-    if not started:
-        own[:] = streams(_seeds(secrets.randbits(64), len(own))[1])
-    if seed is not None:
-        reseeded = seeded if mask is None else seeded & mask
-        own[reseeded] = streams(seeds[reseeded])
-
-
-def _seeds(seed: Any, count: int) -> tuple[Array, Array]:
-    """Return which matches get a seed, and those seeds modulo 2**64."""
     if isinstance(seed, list | tuple | np.ndarray):
-        if len(seed) != count:
+        if len(seed) != len(own):
             raise ValueError(
-                f"a list of seeds needs one for each of {count} matches, got {len(seed)}"
+                f"a list of seeds needs one for each of {len(own)} matches, got {len(seed)}"
             )
-        seeds = [0 if one is None else checks.whole("seed", one, 0) % 2**64 for one in seed]
-        return np.array([one is not None for one in seed]), np.array(seeds, np.uint64)
-    first = 0 if seed is None else checks.whole("seed", seed, 0) % 2**64
-    return np.full(count, seed is not None), np.uint64(first) + np.arange(count, dtype=np.uint64)
+        seeds = np.array([_checked(0 if one is None else one) for one in seed])
+        seeded = np.array([one is not None for one in seed])
+    else:
+        seeds = np.arange(len(own), dtype=np.uint64) + _checked(0 if seed is None else seed)
+        seeded = np.full(len(own), seed is not None)
+    if not started:
+        own[:] = streams(np.arange(len(own), dtype=np.uint64) + _checked(secrets.randbits(64)))
+    if seed is not None:
+        run(_start_streams, own, seeds, seeded if mask is None else seeded & mask)
+
+
+def _checked(seed: Any) -> np.uint64:
+    return np.uint64(checks.whole("seed", seed, 0) % 2**64)
+
+
+@kernel
+def _start_streams(own: Array, seeds: Array, chosen: Array) -> None:
+    for index in range(len(own)):
+        if chosen[index]:
+            own[index] = streams(seeds[index])

@@ -1,15 +1,25 @@
 """One player's policy as a kernel, which runs inside compiled games."""
 
+import functools
+import threading
 from collections.abc import Callable
 from typing import Any, ClassVar
 
 import numpy as np
 
 from indoor_soccer_env.common import checks
-from indoor_soccer_env.core.seats import SHEET_PLAYERS, Member, Sheet, choose_on, new_sheet
+from indoor_soccer_env.core.seats import (
+    SHEET_PLAYERS,
+    Member,
+    Sheet,
+    action_at,
+    choose_on,
+    new_sheet,
+)
 from indoor_soccer_env.core.spec import Coding, Sizes
 from indoor_soccer_env.jit import Array, kernel, run
 from indoor_soccer_env.kernels.calls import address_of
+from indoor_soccer_env.kernels.pinning import pinned
 from indoor_soccer_env.kernels.records import Records
 from indoor_soccer_env.policies.player import Player, Program, Query
 
@@ -36,9 +46,9 @@ class CompiledPolicy(Player):
     @property
     def action_count(self) -> int:
         """How many actions it chooses among."""
-        if self.actions is None or not self.actions.is_numbered:
+        if (own := self.actions) is None or not own.is_numbered:
             raise ValueError(f"{self.plays} has no numbered action set {self.action_set!r}")
-        return self.actions.count
+        return own.count
 
     def parameters(self) -> Array:
         """Return the numbers that ``choose`` is given, as a float32 vector."""
@@ -76,8 +86,8 @@ class CompiledPolicy(Player):
         own, size = self.program(), 0 if self.observation is None else self.input_size
         memory = checks.buffer("memory", memory, (len(inputs), own.memory_size), np.float32)
         member = np.array([member_row(own, 0, size, self.action_count, greedy)], Member.dtype)
-        sheet, actions = new_sheet(size, *own[-2:]), np.empty(len(inputs), np.int64)
-        run(_decide_rows, member, own.parameters, sheet, (inputs, draws, memory, actions))
+        sheet, actions = _sheet(threading.get_ident(), size, *own[-2:]), np.empty(len(inputs), int)
+        run(_decide_rows, member, own.parameters, sheet, inputs, draws, memory, actions)
         return actions
 
 
@@ -90,13 +100,26 @@ def member_row(
     return address, start, start + count, inputs, *sizes, actions, greedy, False, 0, 1.0, 0.0
 
 
+@functools.lru_cache(maxsize=8)
+def _sheet(thread: int, *rows: int) -> Sheet:
+    """Keep a sheet for each thread: making and passing one costs more than a team's choice."""
+    return pinned(new_sheet(*rows))
+
+
 def _examples() -> tuple[Any, ...]:
-    return np.zeros(0, np.float32), new_sheet(), 0, False
+    return np.zeros(0, np.float32), pinned(new_sheet()), 0, False
 
 
 @kernel
-def _decide_rows(member: Records[Member], parameters: Array, sheet: Sheet, rows: Any) -> None:
-    inputs, draws, memory, actions = rows
+def _decide_rows(
+    member: Records[Member],
+    parameters: Array,
+    sheet: Sheet,
+    inputs: Array,
+    draws: Array,
+    memory: Array,
+    actions: Array,
+) -> None:
     for start in range(0, len(inputs), SHEET_PLAYERS):
         count, finite = min(SHEET_PLAYERS, len(inputs) - start), True
         for column in range(count):
@@ -110,6 +133,6 @@ def _decide_rows(member: Records[Member], parameters: Array, sheet: Sheet, rows:
             raise ValueError("observations must be finite, got NaN or infinity")
         choose_on(sheet, member[0], parameters, count)
         for column in range(count):
-            actions[start + column] = np.int32(sheet.actions[0, column])
+            actions[start + column] = action_at(sheet, column, member[0].action_count)
             for row in range(memory.shape[1]):
                 memory[start + column, row] = sheet.memory[row, column]

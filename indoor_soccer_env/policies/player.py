@@ -129,7 +129,8 @@ class Player:
         Returns:
             The actions, shaped like the leading axes, and the state.
         """
-        inputs = np.atleast_1d(checks.floats("observations", observation))
+        inputs = checks.floats("observations", observation)
+        inputs = inputs if inputs.ndim else inputs[None]
         rows = inputs.reshape(-1, inputs.shape[-1])
         starts = np.zeros(len(rows), bool)
         if episode_start is not None:
@@ -148,7 +149,8 @@ class Player:
         """
         if not observations:
             return {}
-        agents, state = self._memories.get(frozenset(observations), (list(observations), None))
+        kept = self._memories and self._memories.get(frozenset(observations))
+        agents, state = kept or (list(observations), None)
         if self.whole_team:
             agents.sort(key=lambda agent: (len(agent), agent))
         rows = np.array([observations[agent] for agent in agents]).reshape(len(agents), -1)
