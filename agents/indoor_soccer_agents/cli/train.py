@@ -17,8 +17,8 @@ _ONLY_FOR = {
     "resume": (*_PAPER_LEARNERS, "team-ppo"),
     "threads": ("team-ppo",),
     **dict.fromkeys(["ticks", "opponent"], (*_PAPER_LEARNERS, "team-ppo", *_SB3)),
-    **dict.fromkeys(["ramp", "self_play", "shaping"], ("team-ppo", *_SB3)),
-    **dict.fromkeys(["matches", "magnify", "caution", "start"], _SB3),
+    **dict.fromkeys(["ramp", "self_play", "shaping", "start"], ("team-ppo", *_SB3)),
+    **dict.fromkeys(["matches", "magnify", "caution"], _SB3),
 }
 _NOT_IN_COMMAND = ("out", "force", "as_json", "resume")
 
@@ -58,7 +58,9 @@ _NOT_IN_COMMAND = ("out", "force", "as_json", "resume")
 @click.option(
     "--caution", type=click.FloatRange(0), help="SB3: what a goal against costs.  [default: 1]"
 )
-@click.option("--start", type=common.FILE, help="SB3: go on from the weights in this .zip.")
+@click.option(
+    "--start", type=common.FILE, help="Start from the weights in TeamPPO's .npz, or in SB3's .zip."
+)
 @click.option("--matches", type=common.COUNT, help="SB3: matches side by side.  [default: 100]")
 @click.option("--threads", type=common.COUNT, help="TeamPPO: how many to use.  [default: 1]")
 @common.assignment_option("--set", "settings", help="A setting of the learner; repeatable.")
@@ -120,7 +122,7 @@ def train(
     from indoor_soccer_agents.cli import team_ppo
     from indoor_soccer_agents.experiments.protocols import LEARNERS
     from indoor_soccer_agents.learners.team_ppo.learner import TeamPPO
-    from indoor_soccer_agents.loading import load
+    from indoor_soccer_agents.loading import load, load_stored
     from indoor_soccer_env.core.play import play
 
     game = common.game_of(options, {"action_set": "discrete"} if is_robocup else {})
@@ -151,15 +153,24 @@ def train(
         flags = {"ramp": ramp, "self_play": self_play, "threads": threads}
         settings = settings | {name: value for name, value in flags.items() if value is not None}
         options["game"], ticks = game.kind, ticks or 1_000_000
-        policy = TeamPPO(seed=seed, opponent=opponent, **settings, **options)
         common.refuse_existing(force or resume, out)
-        if is_resumed := resume and out.exists():
-            policy = _resumed(out)
+        is_resumed = resume and out.exists()
         common.refuse_existing(force or is_resumed, *_beside(out, ".csv"))
+        if is_resumed:
+            policy = _resumed(out)
+            before = _split_last(policy.command)[0]
+        else:
+            earlier = load_stored(start) if start else None
+            if start and not isinstance(earlier, TeamPPO):
+                raise ValueError(f"--start needs a file of TeamPPO's, and {start} is not one")
+            policy = TeamPPO(seed=seed, opponent=opponent, start=earlier, **settings, **options)
+            before = _first_making(earlier, start) if start else ""
         if policy.asked > ticks:
             click.echo(f"{out} has played {policy.asked} ticks already.", err=True)
         run = _run(method, options, seed)
-        team_ppo.train(policy, ticks, out, run, lambda done: _command(ticks=done), opponent)
+        team_ppo.train(
+            policy, ticks, out, run, lambda done: before + _command(ticks=done), opponent
+        )
     else:
         ladder = {"opponents": opponents, "ramp": ramp or 0, "self_play": self_play or 0.0}
         ladder |= {
@@ -241,12 +252,8 @@ def _baseline(
         with contextlib.suppress(ValueError, OSError):  # The file beside it may be anything.
             earlier = load_stored(file := start.with_suffix(".npz"))
             weights = export(load(start), **options).parameters().tobytes()
-            if (
-                earlier.kind == "network"
-                and earlier.command
-                and weights == earlier.parameters().tobytes()
-            ):
-                command = f"{earlier.command} --out {shlex.quote(str(file))} && {command}"
+            if earlier.kind == "network" and weights == earlier.parameters().tobytes():
+                command = _first_making(earlier, file) + command
     run = _run(method, options, seed)
     settings = {"tensorboard_log": str(out.with_name(f"{out.stem}-tensorboard"))} | settings
     model = train(
@@ -285,8 +292,19 @@ def _command(**changes: Any) -> str:
     return shlex.join(words)
 
 
+def _first_making(earlier: Any, file: Path) -> str:
+    """Return the start of a command line that first makes an earlier policy's file."""
+    return f"{earlier.command} --out {shlex.quote(str(file))} && " if earlier.command else ""
+
+
+def _split_last(line: str) -> tuple[str, str]:
+    """Split a command line before its last command."""
+    before, found, last = line.rpartition("&& indoor-soccer train ")
+    return (f"{before}&& ", f"indoor-soccer train {last}") if found else ("", line)
+
+
 def _without_budget(command: str) -> list[str]:
-    words = shlex.split(command)
+    words = shlex.split(_split_last(command)[1])
     pairs = zip(words[3::2], words[4::2], strict=False)
     return words[:3] + [
         f"{name} {value}" for name, value in pairs if name not in ("--games", "--ticks")

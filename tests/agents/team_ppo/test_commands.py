@@ -1,6 +1,7 @@
 """``train team-ppo``, ``exploit`` and the demo."""
 
 import json
+import shlex
 from pathlib import Path
 
 import numpy as np
@@ -35,6 +36,22 @@ def test_train_resumes_to_the_same_team_and_keeps_its_tests():
     assert ticks == [*range(0, 500, 50), *range(500, 1001, 100)]
     refused = command(*words, "--out", "parts.npz", "--resume", "--seed", 1, code=2)
     assert "--resume needs the same options" in refused.output
+
+
+def test_a_run_that_starts_from_another_records_both_commands_and_resumes():
+    words = ["train", "team-ppo", *SMALL, "--max-cycles", 100]
+    command(*words, "--ticks", 2, "--out", "first.npz")
+    words += ["--team-size", 2, "--start", "first.npz", "--out", "second.npz"]
+
+    command(*words, "--ticks", 1)
+    Path("first.npz").unlink()
+    command(*words, "--ticks", 2, "--resume")
+
+    trained = load("second.npz")
+    first, second = (shlex.split(line)[1:] for line in trained.command.split(" && "))
+    command(*first, "--force")
+    command(*second, "--out", "again.npz")
+    assert np.array_equal(load("again.npz").parameters(), trained.parameters())
 
 
 def test_train_takes_robocups_commands():

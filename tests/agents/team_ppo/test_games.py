@@ -101,6 +101,24 @@ def test_a_diverging_loss_leaves_the_learner_as_it_was():
     assert same(team, TeamPPO(**arguments))
 
 
+def test_it_starts_from_a_team_of_another_size():
+    arguments = SMALL | {"observation": "full_padded", "shaping": 1}
+    small = TeamPPO(2, **arguments).learn(2000)
+    seen = soccer.BatchEnv(20, team_size=5, observation="full_padded").reset(seed=0)[0]
+
+    # Learning nothing, it still measures the inputs of the players who were missing at 2v2.
+    large = TeamPPO(5, start=small, **arguments | {"learning_rate": 0})
+
+    assert np.array_equal(large.parameters(), small.parameters())
+    assert large.ticks == 0
+    weights = large.learn(100).actor().perceptron.layers[0][0]
+    is_new = ~small.actor().perceptron.layers[0][0].any(axis=0) & np.ptp(seen, (0, 1)).astype(bool)
+    assert is_new.sum() > 5
+    assert not weights[:, is_new].any()
+    with pytest.raises(ValueError, match="start has 125 full_padded inputs"):
+        TeamPPO(5, start=small, **SMALL)
+
+
 def test_a_file_names_no_opponent_that_would_run_code(tmp_path):
     name = "indoor_soccer_env:Chaser"
     TeamPPO(opponent=name, **SMALL).learn(500).save(tmp_path / "team.npz")

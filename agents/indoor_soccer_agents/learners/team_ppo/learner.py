@@ -16,7 +16,7 @@ from indoor_soccer_agents.learners.team_ppo.fields.league import League, Stored
 from indoor_soccer_agents.learners.team_ppo.fields.matches import shape_of
 from indoor_soccer_agents.learners.team_ppo.fields.outside import Outside, Spaces, outside_field
 from indoor_soccer_agents.learners.team_ppo.ppo import PPO, Report
-from indoor_soccer_agents.learners.team_ppo.settings import FOR_OUTSIDE, Settings
+from indoor_soccer_agents.learners.team_ppo.settings import FOR_OUTSIDE, PATIENT, Settings
 from indoor_soccer_agents.loading import is_built_in, load
 from indoor_soccer_env import Indoor, Mixture
 from indoor_soccer_env.common import checks
@@ -42,6 +42,8 @@ class TeamPPO(StoredPolicy):
         teammates: The policy or name that plays the rest of its side.
         env: An environment to learn on in place of the game: Gymnasium's, single or vector, or
             a PettingZoo parallel one, all of whose agents then share the network.
+        start: A learner with the same inputs, actions and layers, whose networks it starts from.
+            It may have learned at another team size, or against others.
         **keywords: Any ``Settings``, and the game's options. Unless you say otherwise, episodes
             end at goals, shaping uses ``gamma``, and RoboCup's actions are "discrete".
     """
@@ -60,12 +62,14 @@ class TeamPPO(StoredPolicy):
         learners: Sequence[int] | None = None,
         teammates: Any = None,
         env: Any = None,
+        start: "TeamPPO | None" = None,
         **keywords: Any,
     ) -> None:
         kind, own = game_class(game), [field.name for field in dataclasses.fields(Settings)]
         checks.known_options(keywords, [*own, *kind.option_names()])
         chosen = {name: keywords.pop(name) for name in own if name in keywords}
-        settings = Settings(**chosen if env is None else FOR_OUTSIDE | chosen)
+        preset = FOR_OUTSIDE if env is not None else PATIENT if chosen.get("self_play") else {}
+        settings = Settings(**preset | chosen)
         options = _given(keywords | {"team_size": team_size})
         if env is None:
             usual = {"end_on_goal": True, "shaping_discount": settings.gamma}
@@ -81,6 +85,8 @@ class TeamPPO(StoredPolicy):
             field = outside_field(env, settings.critic == "central")
             self._begin(Indoor(), field.spaces, settings, seed)
             self._enter(field)
+        if start is not None:
+            self._start_from(start)
 
     def _begin(
         self, spec: GameSpec, spaces: Spaces | None, settings: Any, seed: int | None
@@ -107,6 +113,24 @@ class TeamPPO(StoredPolicy):
         self._stored: Stored | None = None
         self._sides: dict[str, Any] = {}
         self._names: dict[str, Any] = {"opponent": [], "teammates": [], "learners": None}
+
+    def _start_from(self, other: Any) -> None:
+        if not isinstance(other, TeamPPO):
+            raise TypeError(f"start must be a TeamPPO, got {name_of(other)}")
+        if other._layout() != self._layout():
+            raise ValueError(f"start has {other._layout()}, but this learner has {self._layout()}")
+        self._ppo.start_from(other._ppo)
+        self._actor = None
+
+    def _layout(self) -> str:
+        """Describe all that gives the networks' weights their meaning."""
+        shape, settings = self._ppo.shape, self.settings
+        return (
+            f"{shape.inputs} {self.observation} inputs, {shape.actions.outputs} outputs for "
+            f"{self.action_set} actions, hidden={settings.hidden} and a {settings.critic} critic"
+            + f" on {shape.states} more inputs"
+            * bool(shape.states)
+        )
 
     @property
     def ticks(self) -> int:

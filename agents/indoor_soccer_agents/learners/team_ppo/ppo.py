@@ -14,6 +14,7 @@ from indoor_soccer_agents.learners.team_ppo.arithmetic import scaling
 from indoor_soccer_agents.learners.team_ppo.arithmetic.layers import BLOCK, END
 from indoor_soccer_agents.learners.team_ppo.arithmetic.model import (
     act,
+    forget_unused_inputs,
     new_model,
     new_scratch,
     tables,
@@ -89,6 +90,12 @@ class PPO:
         for name, array in self.arrays.items():
             values = checked_array(stored[name], name, array.dtype, array.shape)
             array[...] = values.reshape(array.shape)
+
+    def start_from(self, other: "PPO") -> None:
+        """Copy the networks of a learner with the same shape, and the scales that they work at."""
+        for name in "parameters", "scaling", "inputs", "value_scale":
+            self.arrays[name][...] = other.arrays[name]
+        forget_unused_inputs(self.model)
 
     def check_size(self, players: int) -> None:
         """Refuse networks or a rollout for so many players that would be too large."""

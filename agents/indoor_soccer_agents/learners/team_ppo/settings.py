@@ -98,6 +98,10 @@ _RANGES: dict[str, Any] = {
     "threads": (checks.whole, 1, MAX_THREADS),
 }
 
+PATIENT: dict[str, Any] = {"rollout": 24576, "gamma": 0.995, "gae_lambda": 0.95, "entropy": 0.01}
+"""The defaults under self-play, and of a best response. Strong opponents give goals away rarely,
+so the learner looks further ahead, and keeps exploring for longer."""
+
 FOR_OUTSIDE: dict[str, Any] = {
     "critic": "separate",
     "rollout": 2048,

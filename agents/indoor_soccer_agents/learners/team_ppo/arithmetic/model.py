@@ -110,6 +110,13 @@ def value_head(model: Model) -> tuple[Array, Array]:
     return weights[-1], biases[-1:]
 
 
+def forget_unused_inputs(model: Model) -> None:
+    """Zero the weights, still random, of inputs that never changed, which a new game may use."""
+    for layers in filter(len, (model.actor, model.critic)):
+        weights = weights_and_biases(model.parameters, layers[0])[0]
+        weights[:, model.scaling[GAIN, : weights.shape[1]] == 0] = 0
+
+
 def policy_layers(model: Model, outputs: int) -> list[tuple[Array, Array, str]]:
     """Copy the actor as a plain perceptron on raw inputs, with the scaling in its first layer."""
     layers = [(*weights_and_biases(model.parameters, layer), "relu") for layer in model.actor]

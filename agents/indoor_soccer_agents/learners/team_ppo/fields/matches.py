@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from gymnasium.spaces import Box, Discrete, Tuple
 
-from indoor_soccer_agents.learners.team_ppo.arithmetic.model import Work, act
+from indoor_soccer_agents.learners.team_ppo.arithmetic.model import Model, Scratch, Work, act
 from indoor_soccer_agents.learners.team_ppo.arithmetic.rollout import Rollout
 from indoor_soccer_agents.learners.team_ppo.shape import Actions, Shape
 from indoor_soccer_env import BatchEnv
@@ -150,7 +150,7 @@ class Matches:
             )
         results = np.empty((len(samples) * self.matches, 2), np.int64)
         own = coding, arena.matches, np.empty(self.matches, np.intp), results
-        count = run(_play, self._kernels, work, context, table, samples, *own)
+        count = run(_play, self._kernels, *work, *context, table, samples, *own)
         self.results.append(results[:count])
         return True
 
@@ -158,8 +158,12 @@ class Matches:
 @kernel
 def _play(
     kernels: tuple[int, int, int, int],
-    work: Work,
-    context: tuple[Any, Seats, Any],
+    model: Model,
+    rollout: Rollout,
+    scratch: Scratch,
+    world: Any,
+    seats: Seats,
+    games_scratch: Any,
     table: Rollout,
     samples: Array,
     coding: int,
@@ -167,9 +171,13 @@ def _play(
     ended: Array,
     results: Array,
 ) -> int:
-    """Play a rollout with the game's own kernels. Returns how many episodes ended."""
+    """Play a rollout with the game's own kernels, and return how many episodes ended.
+
+    Its arguments come one by one, since numba is slow to find the type of a tuple of them.
+    """
+    work, context = (model, rollout, scratch), (world, seats, games_scratch)
     act, step, restart, observe = kernels
-    seats, count, agents, logged = context[1], len(matches), len(context[1].agents), 0
+    count, agents, logged = len(matches), len(seats.agents), 0
     for t in range(len(samples) - 2):
         call(act, (*work, samples[t]))
         for index in range(count):
