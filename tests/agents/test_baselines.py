@@ -179,6 +179,18 @@ def test_the_ladder_hardens_opponents_and_freezes_snapshots():
     assert (lineup[2].program.parameters != lineup[3].program.parameters).any()
 
 
+def test_a_ladder_with_focus_favours_the_opponent_that_beats_the_model():
+    ladder = Ladder(["chaser", "idle"], every=20_000, focus=2)
+    env = SoccerVecEnv(100, end_on_goal=True, max_cycles=300)
+
+    make_model("a2c", env, seed=0, learning_rate=0.0).learn(65_000, ladder)
+
+    # A player who acts at random loses most episodes to chaser, and draws with idle.
+    chaser, idle = ladder.pool.named
+    assert chaser.score < 0.3 < 0.45 < idle.score
+    assert env.batch.arena.lineups[1][0].weight > 0.6
+
+
 def test_ppo_learns_to_score_on_an_empty_goal():
     drill = {"scenario": "empty_goal", "shaping": 1.0}
 

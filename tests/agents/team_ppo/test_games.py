@@ -1,11 +1,16 @@
 """TeamPPO in this project's games: as a learner, as a policy and as a file."""
 
+import contextlib
 import copy
+import gc
 import json
 import pickle
+import tracemalloc
 
+import gymnasium
 import numpy as np
 import pytest
+from support import python
 
 import indoor_soccer_env as soccer
 from indoor_soccer_agents import TeamPPO, load
@@ -60,6 +65,48 @@ def test_a_resumed_run_is_the_same_run(arguments, tmp_path):
 
     assert not same(resumed, whole)
     assert same(resumed.learn(1700), whole)
+
+
+def test_a_saved_team_acts_alike_on_a_cpu_without_wide_vectors(tmp_path):
+    TeamPPO(env=gymnasium.make("Pendulum-v1"), rollout=64).learn(1).save(tmp_path / "numbers.npz")
+    TeamPPO(**SMALL | {"shaping": 1}).learn(1000).save(tmp_path / "choices.npz")
+    code = """
+import numpy as np, indoor_soccer_env as soccer
+from indoor_soccer_agents import load
+numbers, random = load("numbers.npz"), np.random.default_rng(0)
+numbers.generator = random
+found = numbers.predict(random.normal(size=(9, 3)))[0].tobytes().hex()
+found += str(soccer.record(load("choices.npz"), max_cycles=40).actions.tolist())
+"""
+
+    there = python(f"{code}print(found)", tmp_path, NUMBA_DISABLE_JIT="1", NUMBA_CPU_FEATURES="")
+
+    with contextlib.chdir(tmp_path):
+        exec(code, here := {})
+    assert there == here["found"]
+
+
+def test_memory_does_not_grow_over_a_run():
+    team = TeamPPO(**SMALL | LEAGUE).learn(5000)
+
+    tracemalloc.start()
+    sizes = []
+    for _ in range(2):
+        team.learn(20_000)
+        gc.collect()
+        sizes.append(tracemalloc.get_traced_memory()[0])
+    tracemalloc.stop()
+
+    # Python's own caches vary by 50 KB. Keeping the 100 snapshots in between would take 400 KB.
+    assert sizes[1] - sizes[0] < 150_000
+
+
+def test_it_learns_to_dribble_in_robocup():
+    team, returns = TeamPPO(game="dribble", seed=0), []
+
+    team.learn(600_000, callback=lambda team: returns.append(team.report.episode_return))
+
+    assert returns[0] < 0.1 < 10 < np.nanmean(returns[-10:])  # Metres
 
 
 def test_ctrl_c_takes_back_the_update_in_progress():

@@ -35,7 +35,7 @@ class TeamPPO(StoredPolicy):
     Args:
         team_size: Players on each side, or a pair for its own side and the other.
         seed: Decides the whole run. None draws one.
-        game: "indoor" or "robocup".
+        game: "indoor", "robocup", or RoboCup's drills "dribble" and "goalie".
         opponent: A policy or any name that ``load`` takes, a list of them, or a ``Mixture``. By
             default it is the game's random bot.
         learners: The numbers of the players who learn, if not all do.

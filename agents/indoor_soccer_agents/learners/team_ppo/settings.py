@@ -21,9 +21,9 @@ class Settings:
     inputs, or a second network that also reads the global state, as in MAPPO (Yu et al., 2022)."""
 
     players: int = 384
-    """About how many learning players play side by side. It decides the number of matches."""
+    """About how many learning players each thread plays. It decides the number of matches."""
     rollout: int = 9216
-    """About how many samples are collected for each update."""
+    """About how many samples each thread collects for one update."""
     epochs: float = 0.2
     """How many samples an update draws from its rollout, as a multiple of the rollout's size."""
     priority: float = 0.95
@@ -31,7 +31,7 @@ class Settings:
     each draw to undo that preference. With 0, all samples are drawn equally often, as in PPO's
     paper."""
     minibatch: int = 512
-    """About how many draws make one step of Adam."""
+    """About how many draws each thread adds to one step of Adam."""
 
     learning_rate: float = 3.5e-3
     """Adam's first step size."""

@@ -12,6 +12,7 @@ import numpy as np
 
 from indoor_soccer_agents.learners.team_ppo.arithmetic.strips import (
     STRIP,
+    WIDEST_STRIP,
     if_positive,
     multiply_add,
     read,
@@ -32,8 +33,8 @@ _TILE = 4  # Rows multiplied at once. Their sums fill eight registers, which hid
 
 @kernel
 def whole_strips(count: int) -> int:
-    """Round a count up to whole strips."""
-    return (count + STRIP - 1) // STRIP * STRIP
+    """Round a count up to whole strips of any CPU, so that a checkpoint fits them all."""
+    return (count + WIDEST_STRIP - 1) // WIDEST_STRIP * WIDEST_STRIP
 
 
 def lay_out(sizes: Sequence[int], start: int = 0, row: int = 0) -> Array:

@@ -15,7 +15,8 @@ from numba.extending import lower_builtin, models, register_model, type_callable
 from indoor_soccer_env.jit import Array, Function
 
 _FEATURES = codegen.get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
-STRIP = 32 if "+avx512f" in _FEATURES else 16
+WIDEST_STRIP = 32
+STRIP = WIDEST_STRIP if "+avx512f" in _FEATURES else 16
 _FLOATS = ir.VectorType(ir.FloatType(), STRIP)
 
 
