@@ -93,8 +93,8 @@ def single_forms():
     row("Turn-based tick", lambda: turns(ours), "`parallel_to_aec`", lambda: turns(theirs))
     pole = started(gymnasium.make("Pendulum-v1").unwrapped)
     for name, options, action in [
-        ("IndoorSoccer-v0", long, 0),
-        ("IndoorSoccerTeam-v0", long, np.zeros(7, int)),
+        ("IndoorSoccer-v1", long, 0),
+        ("IndoorSoccerTeam-v1", long, np.zeros(7, int)),
         ("RoboCupDribble-v0", {}, 16),
         ("RoboCupGoalie-v0", {}, 8),
     ]:

@@ -1,4 +1,4 @@
-"""The built-in bots' scores, beside the paper's and those of a separate implementation.
+"""The built-in bots' scores in the paper's game, beside those of a separate implementation.
 
 python benchmarks/scores.py --games 20000
 """
@@ -35,7 +35,9 @@ def main():
     games, failures = parser.parse_args().games, 0
     for (home, away), cells in REFERENCE.items():
         for size, expected in zip(SIZES, cells, strict=True):
-            results = soccer.play(home, away, team_size=size, games=games, seed=1997)
+            results = soccer.play(
+                home, away, team_size=size, games=games, seed=1997, rules=soccer.PAPER_RULES
+            )
             good = all(map(agrees, (results.home_goals, results.away_goals), expected))
             line = "{:.1f} : {:.1f}".format(*results.per_20_games) + f"  reference {expected}"
             if home == away:

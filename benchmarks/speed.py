@@ -48,7 +48,7 @@ def single(size, name):
 
 
 def vector(size):
-    env = gymnasium.make_vec("IndoorSoccerTeam-v0", 1024, team_size=size)
+    env = gymnasium.make_vec("IndoorSoccerTeam-v1", 1024, team_size=size)
     env.reset(seed=0)
     return batch_rate(env.step, [env.action_space.sample() for _ in range(129)], warm_up=200)
 
@@ -78,8 +78,8 @@ def beside_peers(interpreter):
             lambda n: parallel_rate(soccer.parallel_env(team_size=n)),
             "frondori",
         ),
-        ("`IndoorSoccer-v0`", lambda n: single(n, "IndoorSoccer-v0"), "frondori"),
-        ("`IndoorSoccerTeam-v0`", lambda n: single(n, "IndoorSoccerTeam-v0"), "frondori"),
+        ("`IndoorSoccer-v1`", lambda n: single(n, "IndoorSoccer-v1"), "frondori"),
+        ("`IndoorSoccerTeam-v1`", lambda n: single(n, "IndoorSoccerTeam-v1"), "frondori"),
     ]
     peers = [
         (name, partial(peer_rate, interpreter, name), name) for name in ("haxballgym", "frondori")

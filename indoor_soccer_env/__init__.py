@@ -11,9 +11,9 @@ from indoor_soccer_env.core.results import Results
 from indoor_soccer_env.envs.batch import BatchEnv
 from indoor_soccer_env.envs.parallel import ParallelSoccer as parallel_env
 from indoor_soccer_env.indoor.bots import BRO, Chaser, Idle, Policy
-from indoor_soccer_env.indoor.game import Indoor
+from indoor_soccer_env.indoor.game import Indoor, PaperGame
 from indoor_soccer_env.indoor.inputs import INPUT_NAMES
-from indoor_soccer_env.indoor.rules import VERSION, Action, Rules
+from indoor_soccer_env.indoor.rules import PAPER_RULES, VERSION, Action, Rules
 from indoor_soccer_env.indoor.scenarios import SCENARIOS
 from indoor_soccer_env.indoor.turn_based import TurnBasedSoccer as env
 from indoor_soccer_env.kernels.cache import source_digest
@@ -23,6 +23,7 @@ from indoor_soccer_env.policies.opponents import Graded, Greedy, Mixture
 __all__ = [
     "BRO",
     "INPUT_NAMES",
+    "PAPER_RULES",
     "SCENARIOS",
     "VERSION",
     "Action",
@@ -49,10 +50,13 @@ source_digest(__name__)
 play = _whole_games.for_game(_whole_games.play, Indoor)
 record = _whole_games.for_game(_whole_games.record, Indoor)
 
-pettingzoo.register("parallel", Indoor.environment, f"{__name__}:parallel_env")
-pettingzoo.register("aec", Indoor.environment, f"{__name__}:env")
+for _version in (Indoor, PaperGame):
+    for _api, _form in [("parallel", "parallel_env"), ("aec", "env")]:
+        pettingzoo.register(
+            _api, _version.environment, f"{__name__}:{_form}", kwargs={"game": _version.kind}
+        )
 pettingzoo.register("parallel", robocup.RoboCup.environment, f"{__name__}.robocup:parallel_env")
-for _game in (Indoor, robocup.RoboCup, robocup.Dribble, robocup.Goalie):
+for _game in (Indoor, PaperGame, robocup.RoboCup, robocup.Dribble, robocup.Goalie):
     for _form, _suffix in [("Player", "-v"), ("Team", "Team-v")][: 1 if _game.fixed else 2]:
         gymnasium.register(
             _game.environment.replace("-v", _suffix),

@@ -23,18 +23,21 @@ class Tally(Record):
     ticks: Annotated[Array, "i4", (3, 3)]
     owner: Int32  # Who last had the ball in this spell of play, or −1
     side: Int32  # That player's side, or 2
-    spare: Annotated[Array, "i4", 5]  # Keeps the runs of every tally on a vector's boundary
+    standstill: Int32  # Ticks in spells in which play stood still
+    stayed: Int32  # For how many ticks the ball has stayed around this spot
+    spot: Annotated[Array, "f4", 2]
+    spare: Int32  # Keeps the runs of every tally on a vector's boundary
 
 
 _COUNTS = ("shots", "shots_on_target", "passes", "turnovers")
 MAX_TICKS = 2**25
 """The longest game whose runs float32 counts exactly."""
 _NEITHER = 2
-STATISTICS = tuple(
-    f"{side}_{name}"
-    for name in (*_COUNTS, "possession", "territory", "running", "least_running", "late_running")
-    for side in SIDES
-)
+LOOK_EVERY = 8
+"""Ticks between two looks at whether the ball has moved."""
+_STILL_TICKS, _STILL_RADIUS = 80, 0.0375  # The radius is a share of the field's half length.
+_OF_A_SIDE = (*_COUNTS, "possession", "territory", "running", "least_running", "late_running")
+STATISTICS = (*(f"{side}_{name}" for name in _OF_A_SIDE for side in SIDES), "standstill")
 """The names of ``Results.statistics``."""
 
 
@@ -46,10 +49,10 @@ def new_tallies(matches: int) -> Array:
 
 
 @kernel
-def count_touch(tally: Tally, player: int, side: int) -> None:
-    """Note that a player has got the ball."""
+def count_touch(tally: Tally, player: int, side: int, was_free: bool = True) -> None:
+    """Note that a player has got the ball. Only a ball that was free can be a pass."""
     if tally.side == side:
-        tally.passes[side] += tally.owner != player
+        tally.passes[side] += was_free and tally.owner != player
     elif tally.side != _NEITHER:
         tally.turnovers[1 - side] += 1
     tally.owner, tally.side = player, side
@@ -69,15 +72,29 @@ def count_stoppage(tally: Tally) -> None:
 
 
 @kernel
-def count_tick(tally: Tally, ball_x: float) -> None:
+def count_tick(tally: Tally, tick: int, x: float, y: float, half_length: float) -> None:
     """Note a tick that ended with the ball here. Home attacks +x."""
-    tally.ticks[np.uint32(tally.side), np.uint32(2 * (ball_x == 0) + (ball_x < 0))] += 1
+    tally.ticks[np.uint32(tally.side), np.uint32(2 * (x == 0) + (x < 0))] += 1
+    if tick % LOOK_EVERY == 0:
+        _count_standstill(tally, x, y, half_length)
+
+
+@kernel
+def _count_standstill(tally: Tally, x: float, y: float, half_length: float) -> None:
+    """Look whether the ball has moved. A spell that gets long enough counts whole."""
+    dx, dy, radius = x - tally.spot[0], y - tally.spot[1], _STILL_RADIUS * half_length
+    if dx * dx + dy * dy > radius * radius:
+        tally.stayed, tally.spot[0], tally.spot[1] = 0, x, y
+        return
+    tally.stayed += LOOK_EVERY
+    if tally.stayed >= _STILL_TICKS:
+        tally.standstill += _STILL_TICKS if tally.stayed == _STILL_TICKS else LOOK_EVERY
 
 
 def statistics_of(tallies: Array, team_size: tuple[int, int], length: int) -> dict[str, Array]:
     """Turn counts into the named statistics, for games of at most ``length`` ticks."""
     ticks = np.maximum(tallies["ticks"].sum(axis=(1, 2)), 1)
-    found: dict[str, Array] = {}
+    found: dict[str, Array] = {"standstill": tallies["standstill"] / ticks}
     players = slice(team_size[0]), slice(team_size[0], sum(team_size))
     for number, side in enumerate(SIDES):
         runs = tallies["runs"][:, :, players[number]].astype(np.float64)

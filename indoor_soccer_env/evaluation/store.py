@@ -24,7 +24,10 @@ from indoor_soccer_env.kernels.cache import source_digest
 FORMAT = 2
 _APPLICATION = int.from_bytes(b"Socc")
 _COMMIT_SECONDS = 0.5
-_COLUMNS = ("seed", "home_goals", "away_goals", *STATISTICS, "home_goal_times", "away_goal_times")
+_TIMES = ("home_goal_times", "away_goal_times")
+_COLUMNS = ("seed", "home_goals", "away_goals", *STATISTICS[:-1], *_TIMES, STATISTICS[-1])
+_SINCE_2 = {"series": "files", "games": "standstill"}
+"""The columns that format 1 lacks. Each is the last of its table."""
 _SERIES = ("key", "environment", "options", "home", "away", "home_fingerprint", "away_fingerprint")
 _HISTORY = ("time", "commit", "environment", "setting", "candidate", "baseline", "opponents")
 _HISTORY_NUMBERS = ("games", "candidate_margin", "baseline_margin", "difference", "low", "high")
@@ -92,7 +95,8 @@ class Store:
         with self._faults(), self._db:
             self._db.execute("BEGIN IMMEDIATE")
             if self._one("PRAGMA user_version") == 1:
-                self._db.execute("ALTER TABLE series ADD COLUMN files")
+                for table, column in _SINCE_2.items():
+                    self._db.execute(f"ALTER TABLE {table} ADD COLUMN {column}")
                 for table in _TABLES:
                     self._db.execute(f"ALTER TABLE {table} ADD COLUMN checksum")
                 self._db.execute(f"PRAGMA user_version = {FORMAT}")
@@ -143,7 +147,7 @@ class Store:
         with self._faults():
             cursor = self._db.execute(f"SELECT * FROM {table} {rest}", values)
             names, rows = [column[0] for column in cursor.description], cursor.fetchall()
-            if not set(_TABLES[table]) - {"files"} <= set(names):
+            if not set(_TABLES[table]) - {_SINCE_2.get(table)} <= set(names):
                 raise sqlite3.DatabaseError(f"the table {table} lacks a column")
             if names[-1] == "checksum" and any(
                 row[-1] not in (None, _checksum(row[:-1])) for row in rows

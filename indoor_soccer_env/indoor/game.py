@@ -13,7 +13,15 @@ from indoor_soccer_env.core.seats import Sheet
 from indoor_soccer_env.core.simulator import CompiledSimulator, Frames
 from indoor_soccer_env.core.spec import Bounds, Coding, GameSpec, Sizes
 from indoor_soccer_env.indoor import inputs, match
-from indoor_soccer_env.indoor.rules import ACTION_SETS, VERSION, Rules, checked
+from indoor_soccer_env.indoor.rules import (
+    ACTION_SETS,
+    PAPER_RULES,
+    PAPERS,
+    VERSION,
+    Rules,
+    as_in_paper,
+    checked,
+)
 from indoor_soccer_env.indoor.scenarios import (
     RANDOM_STARTS,
     SCENARIOS,
@@ -45,8 +53,8 @@ class Indoor(GameSpec):
     - **Observations:** float32 inputs from the player's own view, named in ``input_names``: the
       paper's 14 as "scaled" or "polar", or also every other player as "full" or "full_padded".
     - **Rewards:** +1 to every player of a side that scores, −1 to every player of the other.
-    - **Start:** the formation of ``rules``, with the ball at rest on the centre spot. Play
-      restarts there after a goal.
+    - **Start:** the formation of ``rules``, varied at random, with the ball at rest on the centre
+      spot. Play restarts so after a goal.
     - **End:** truncated after ``max_cycles`` ticks; with ``end_on_goal``, terminated by a goal.
     - **Info:** ``goals_for`` and ``goals_against`` in this episode.
     - **State:** x, y, heading x, heading y and "holds the ball" for each player, and then the
@@ -63,6 +71,10 @@ class Indoor(GameSpec):
     scenario: str | None = None
     """One of ``SCENARIOS``: where play starts, in place of the kick-off."""
     rules: Rules = Rules()  # noqa: RUF009
+
+    def __post_init__(self) -> None:
+        if isinstance(self.rules, Rules) and self.rules == as_in_paper(self.rules):
+            vars(self)["environment"] = PaperGame.environment
 
     @classmethod
     def of(cls, **given: Any) -> Self:
@@ -87,7 +99,8 @@ class Indoor(GameSpec):
         """Check and rebuild what ``to_json`` gave, or any part of it."""
         if isinstance(rules := stored.get("rules"), dict):
             checks.known_options(rules, Rules._fields)
-            rules = Rules(**rules)
+            is_old = rules.keys() == set(PAPERS)  # As release 0.1.0 stored them
+            rules = (PAPER_RULES if is_old else Rules())._replace(**rules)
         return cls.of(**{**stored, "rules": rules})
 
     def inputs(self, coding: Coding, sizes: Sizes) -> Bounds:
@@ -140,7 +153,25 @@ class Indoor(GameSpec):
         setup.kick_off[: Y + 1] = FAR_AWAY
         setup.kick_off[:, : setup.total], setup.first_holder = start.players, start.holder
         setup.random_starts = self.scenario == RANDOM_STARTS
+        setup.is_kick_off = self.scenario is None
+        if setup.is_kick_off and rules.start_spread:  # Mirrored in the line, not the centre spot
+            setup.kick_off[Y, setup.home : setup.total] *= -1
         return packed
+
+
+class PaperGame(Indoor):
+    """Version 0 by name: ``Indoor`` with the paper's rules alone, whatever their constants."""
+
+    kind, environment = "indoor-v0", "IndoorSoccer-v0"
+
+    @classmethod
+    def of(cls, **given: Any) -> Any:
+        """Check a user's keyword arguments, and return an ``Indoor`` that plays version 0."""
+        rules = Indoor.of(**given).rules
+        for name in Rules._fields[len(PAPERS) :]:
+            if getattr(rules, name) not in (0, getattr(Rules(), name)):
+                raise ValueError(f"version 0 has no rules.{name}; use {Indoor.environment}")
+        return Indoor.of(**given | {"rules": as_in_paper(rules)})
 
 
 class IndoorSimulator(CompiledSimulator):

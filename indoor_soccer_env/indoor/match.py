@@ -213,5 +213,5 @@ def take_turns(
         physics.finish_turning(setup, players, turns)
         waiting = False
         turns.next += 1
-    reward = _reward(setup, match, turns, physics.end_tick(setup, match, players))
+    reward = _reward(setup, match, turns, physics.end_tick(setup, match, players, turns))
     return NOBODY, reward_agents(setup, seats, match, reward, rewards)

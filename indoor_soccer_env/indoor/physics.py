@@ -9,16 +9,23 @@ import math
 import numpy as np
 
 from indoor_soccer_env.core.spec import AWAY, HOME
+from indoor_soccer_env.core.statistics import LOOK_EVERY
 from indoor_soccer_env.indoor.rules import Action
 from indoor_soccer_env.indoor.state import (
+    ACTION_SLOTS,
+    BUMP,
+    DROP,
+    DROP_SLOT,
+    FAR_AWAY,
     HEADING_X,
     HEADING_Y,
+    LONG_AGO,
+    MAX_WIDTH,
     NOBODY,
     ORDER_SLOTS,
     RESTART_SLOT,
     SHOT,
     SHOT_ON_TARGET,
-    SHOT_SLOTS,
     TOUCH,
     Match,
     Setup,
@@ -39,7 +46,7 @@ from indoor_soccer_env.kernels.lanes import (
     store,
     where,
 )
-from indoor_soccer_env.kernels.rng import advanced, random_bits, signed_uniform
+from indoor_soccer_env.kernels.rng import advanced, random_bits, signed_uniform, uniform
 
 ZERO = np.float32(0)
 GO_FORWARD, TURN_TO_BALL, TURN_TO_GOAL, SHOOT = map(int, list(Action)[:4])
@@ -66,7 +73,7 @@ def tick(setup: Setup, match: Match, players: Array, turns: Turns, actions: Arra
             collect(setup, match, players, turns, player)
         act(setup, match, players, turns, player, actions[player])
     finish_turning(setup, players, turns)
-    return end_tick(setup, match, players)
+    return end_tick(setup, match, players, turns)
 
 
 @kernel
@@ -105,14 +112,9 @@ def collect(setup: Setup, match: Match, players: Array, turns: Turns, player: in
     if match.holder == NOBODY:
         dx, dy = match.ball_x - players[X, player], match.ball_y - players[Y, player]
         if dx * dx + dy * dy <= setup.reach * setup.reach:
-            take(match, players, turns, player)
-
-
-@kernel
-def take(match: Match, players: Array, turns: Turns, player: int) -> None:
-    """Give the ball to a player who did not have it."""
-    hold(match, players, player)
-    note(turns, player, as_int(TOUCH))
+            hold(match, players, player)
+            match.won_at = LONG_AGO
+            note(turns, player, as_int(TOUCH))
 
 
 @kernel
@@ -194,9 +196,10 @@ def go_forward(setup: Setup, match: Match, players: Array, turns: Turns, player:
     if not (holding and abs(y) < setup.goal_half_width):
         x = clamp(x, setup.half_length - setup.player_radius)
 
-    touched = touching(setup, players, x, y) & ~(1 << player)
-    if touched:
-        collide(match, players, turns, player, nearest(players, turns, touched, x, y))
+    touched = within(players, x, y, setup.collision_distance) & ~(1 << player)
+    if touched and collide(
+        setup, match, players, turns, player, nearest(players, turns, touched, x, y)
+    ):
         return
     players[X, player], players[Y, player] = x, y
     if holding:
@@ -206,12 +209,12 @@ def go_forward(setup: Setup, match: Match, players: Array, turns: Turns, player:
 
 
 @kernel
-def touching(setup: Setup, players: Array, x: np.float32, y: np.float32) -> int:
-    """Return one bit for each player who would collide with another at this point."""
+def within(players: Array, x: np.float32, y: np.float32, distance: np.float32) -> int:
+    """Return one bit for each player who is closer to a point than a distance."""
     touched = 0
     for lane in range(0, players.shape[1], LANES):
         dx, dy = load(players, X, lane) - x, load(players, Y, lane) - y
-        close = dx * dx + dy * dy < setup.collision_distance * setup.collision_distance
+        close = dx * dx + dy * dy < distance * distance
         touched |= bits(close) << lane
     return touched
 
@@ -251,19 +254,31 @@ def earlier(turns: Turns, one: int, other: int) -> int:
 
 
 @kernel
-def collide(match: Match, players: Array, turns: Turns, mover: int, other: int) -> None:
-    """Send the other player back to where it began the tick, and hand the ball over."""
+def collide(
+    setup: Setup, match: Match, players: Array, turns: Turns, mover: int, other: int
+) -> bool:
+    """Stop a mover, unless it squeezes past, and tell whether it was stopped.
+
+    The other player goes back to where it began the tick. If either has the ball, and has not only
+    just won it, it changes hands.
+    """
+    has_ball = match.holder == mover or match.holder == other
+    hands_over = has_ball and match.tick - match.won_at >= setup.guard_ticks
+    if not hands_over and uniform(match.stream, ACTION_SLOTS + mover) < setup.squeeze_chance:
+        return False
     players[X, other], players[Y, other] = turns.start[X, other], turns.start[Y, other]
-    if match.holder == mover:
-        take(match, players, turns, other)
-    elif match.holder == other:
-        take(match, players, turns, mover)
+    if hands_over:
+        match.holder, match.won_at = mover + other - match.holder, match.tick
+        note(turns, as_int(match.holder), as_int(BUMP))
+    if has_ball:
+        hold(match, players, as_int(match.holder))
+    return True
 
 
 @kernel
 def shoot(setup: Setup, match: Match, players: Array, player: int) -> None:
     """Turn the holder by the shot's noise, and release the ball along its heading."""
-    noise = splat(signed_uniform(match.stream, SHOT_SLOTS + player) * setup.shot_radians)
+    noise = splat(signed_uniform(match.stream, ACTION_SLOTS + player) * setup.shot_radians)
     x, y = rotated(players, player, first_lane(cos(noise)), first_lane(sin(noise)))
     length = np.sqrt(x * x + y * y)
     match.ball_dx, match.ball_dy, match.ball_speed = x / length, y / length, setup.shot_speed
@@ -302,7 +317,7 @@ def finish_turning(setup: Setup, players: Array, turns: Turns) -> None:
 
 
 @kernel
-def end_tick(setup: Setup, match: Match, players: Array) -> int:
+def end_tick(setup: Setup, match: Match, players: Array, turns: Turns) -> int:
     """Move the ball and the clock, and return 1 for a home goal, −1 for an away goal, or 0."""
     if match.ball_dx != ZERO or match.ball_dy != ZERO:
         roll(setup, match)
@@ -312,6 +327,8 @@ def end_tick(setup: Setup, match: Match, players: Array) -> int:
         match.goals[HOME if goal > 0 else AWAY] += 1
         match.terminated = setup.end_on_goal
         kick_off(setup, match, players, as_int(RESTART_SLOT))
+    elif match.tick % LOOK_EVERY == 0 and setup.stall_ticks:
+        end_any_stall(setup, match, players, turns)
     match.tick += 1
     match.truncated = match.tick >= setup.max_cycles
     match.stream = advanced(match.stream)
@@ -348,11 +365,56 @@ def kick_off(setup: Setup, match: Match, players: Array, slot: int) -> None:
         for lane in range(0, players.shape[1], LANES):
             store(players, row, lane, load(setup.kick_off, row, lane))
     match.ball_x, match.ball_y, match.holder = ZERO, ZERO, NOBODY
+    match.won_at, match.stalled, match.spot_x = LONG_AGO, 0, FAR_AWAY
     stop_ball(match)
-    if setup.first_holder != NOBODY:
-        hold(match, players, as_int(setup.first_holder))
     if setup.random_starts:
         scatter(setup, match, players, random_bits(match.stream, slot))
+    elif setup.start_spread > 0:
+        spread_out(setup, match, players, random_bits(match.stream, slot))
+    if setup.first_holder != NOBODY:
+        hold(match, players, as_int(setup.first_holder))
+
+
+@kernel
+def end_any_stall(setup: Setup, match: Match, players: Array, turns: Turns) -> None:
+    """Look whether the ball is still on its spot, and drop it elsewhere if that has lasted."""
+    dx, dy, radius = match.ball_x - match.spot_x, match.ball_y - match.spot_y, 6 * setup.reach
+    is_attended = within(players, match.ball_x, match.ball_y, setup.reach + setup.reach) != 0
+    if not (is_attended and dx * dx + dy * dy < radius * radius):
+        match.stalled, match.spot_x, match.spot_y = 0, match.ball_x, match.ball_y
+        return
+    match.stalled += LOOK_EVERY
+    if match.stalled >= setup.stall_ticks:
+        across = on_halfway_line(setup, match.stream, as_int(DROP_SLOT))
+        match.ball_x, match.ball_y, match.holder, match.stalled = ZERO, across, NOBODY, 0
+        stop_ball(match)
+        note(turns, as_int(0), as_int(DROP))
+
+
+@kernel
+def on_halfway_line(setup: Setup, stream: np.uint64, slot: int) -> np.float32:
+    """Draw a y for the ball, among all those that a player can stand on."""
+    return np.float32(signed_uniform(stream, slot) * (setup.half_width - setup.player_radius))
+
+
+@kernel
+def spread_out(setup: Setup, match: Match, players: Array, stream: np.uint64) -> None:
+    """Move each player a random way from its spot, unless that would be onto another.
+
+    At a kick-off, the ball moves along the halfway line too, and away's players mirror home's in
+    that line, so that neither side starts ahead.
+    """
+    if setup.is_kick_off:
+        match.ball_y = on_halfway_line(setup, stream, as_int(2 * MAX_WIDTH))
+    for player in range(setup.total):
+        is_twin = setup.is_kick_off and player >= setup.home
+        slot, side = 2 * (player - setup.home * is_twin), np.float32(1 - 2 * is_twin)
+        x = players[X, player] + side * setup.start_spread * signed_uniform(stream, slot)
+        y = players[Y, player] + setup.start_spread * signed_uniform(stream, slot + 1)
+        x = clamp(x, setup.half_length - setup.player_radius)
+        y = clamp(y, setup.half_width - setup.player_radius)
+        if not within(players, x, y, setup.collision_distance) & ~(1 << player):
+            players[X, player], players[Y, player] = x, y
 
 
 @kernel
@@ -368,7 +430,7 @@ def scatter(setup: Setup, match: Match, players: Array, stream: np.uint64) -> No
         x, y = signed_uniform(stream, 0) * reach_x, signed_uniform(stream, 1) * reach_y
         if player == setup.total:
             match.ball_x, match.ball_y = x, y
-        elif touching(setup, players, x, y) & ((1 << player) - 1):
+        elif within(players, x, y, setup.collision_distance) & ((1 << player) - 1):
             continue
         else:
             angle = splat(signed_uniform(stream, 2)) * math.pi

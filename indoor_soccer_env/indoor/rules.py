@@ -1,12 +1,12 @@
 """The constants and the actions of the game."""
 
 import enum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from indoor_soccer_env.common import checks
 
-VERSION = 0
-"""Rises whenever a seed and actions would give another game."""
+VERSION = 1
+"""Rises whenever a seed and actions would give another game under the default rules."""
 MAX_TEAM_SIZE = 11
 
 
@@ -31,7 +31,8 @@ ACTION_SETS = {"paper": _NAMES[:4], "extended": _NAMES[:8]}
 class Rules(NamedTuple):
     """Constants of one game, in field units, ticks and degrees.
 
-    The paper gives its rules in words, so these values are this project's choice.
+    The paper gives its rules in words, so these values are this project's choice. The fields after
+    ``formation`` are rules that the paper does not have, and 0 switches each of them off.
     """
 
     half_length: float = 2.0
@@ -74,15 +75,35 @@ class Rules(NamedTuple):
         (-0.395, 0.0),
     )
     """Home's kick-off spots, as fractions of ``half_length`` and ``half_width``."""
+    start_spread: float = 0.25
+    """At a kick-off or a drill's start, each player is up to this far from its spot in x and y."""
+    squeeze_chance: float = 0.125
+    """The chance that a blocked move goes through, unless the collision hands the ball over."""
+    guard_ticks: int = 3
+    """For so many ticks after a collision has handed the ball over, no other collision can."""
+    stall_ticks: int = 400
+    """A ball that has stayed on one spot for so long, with a player at it, is dropped on the
+    halfway line. The spot has a radius of six times ``reach``, and the player is within two."""
 
 
 CONSTANTS = tuple(name for name in Rules._fields if name != "formation")
+PAPERS = Rules._fields[: Rules._fields.index("formation") + 1]
+"""The fields that version 0 has."""
+
+
+def as_in_paper(rules: Rules) -> Rules:
+    """Return these rules without those that version 1 added."""
+    return rules._replace(start_spread=0.0, squeeze_chance=0.0, guard_ticks=0, stall_ticks=0)
+
+
+PAPER_RULES = as_in_paper(Rules())
+"""Version 0: the paper's game."""
 
 
 def checked(rules: Rules) -> Rules:
     """Return the rules with plain floats, if they keep everything on the field."""
-    if isinstance(rules, list) and len(rules) == len(Rules._fields):  # As JSON brings them back
-        rules = Rules(*rules)
+    if isinstance(rules, list) and len(rules) in (len(Rules._fields), len(PAPERS)):
+        rules = Rules(*rules, *PAPER_RULES[len(rules) :])  # As JSON brings them back
     if not isinstance(rules, Rules):
         raise TypeError(f"rules must be an indoor_soccer_env.Rules, got {rules!r}")
     half_length = checks.number("rules.half_length", rules.half_length, 0.01, 1000)
@@ -93,8 +114,10 @@ def checked(rules: Rules) -> Rules:
         "goal_half_width": half_width,
         "shot_noise": 180.0,
         "turn_angle": 180.0,
+        "start_spread": 1000.0,
+        "squeeze_chance": 1.0,
     }
-    values = {
+    values: dict[str, Any] = {
         name: checks.number(
             f"rules.{name}",
             getattr(rules, name),
@@ -102,7 +125,10 @@ def checked(rules: Rules) -> Rules:
             highest.get(name, min(half_length, half_width)),
         )
         for name in CONSTANTS
+        if not name.endswith("_ticks")
     }
+    for name in ("guard_ticks", "stall_ticks"):
+        values[name] = checks.whole(f"rules.{name}", getattr(rules, name), 0, 1_000_000)
     try:
         formation = tuple((float(x), float(y)) for x, y in rules.formation)
     except (TypeError, ValueError):

@@ -9,19 +9,20 @@ from indoor_soccer_env.core.seats import SHEET_WIDTH, Episode, Sheet, new_group
 from indoor_soccer_env.indoor.rules import MAX_TEAM_SIZE
 from indoor_soccer_env.jit import Array
 from indoor_soccer_env.kernels.lanes import LANES, aligned_zeros, padded
-from indoor_soccer_env.kernels.records import Float32, Int8, Record, Records
+from indoor_soccer_env.kernels.records import Float32, Int8, Int32, Record, Records
 
 NOBODY = -1
 X, Y, HEADING_X, HEADING_Y = range(4)
 """The rows of a match's players. Headings are unit vectors."""
 MAX_WIDTH = padded(2 * MAX_TEAM_SIZE)
-TOUCH, SHOT, SHOT_ON_TARGET = range(3)
-"""The kinds of event in a tick."""
+TOUCH, BUMP, SHOT, SHOT_ON_TARGET, DROP = range(5)
+"""The kinds of event in a tick. A player gets a free ball by a touch, and a held one by a bump."""
+LONG_AGO = -(2**30)
 FAR_AWAY = 1e6
 """Where the unused lanes of a match stand, so that nobody collides with them."""
 
-# Who owns which of a tick's random draws, besides the policies. Shots have one for each player.
-ORDER_SLOTS, START_SLOT, RESTART_SLOT, SHOT_SLOTS = 0, 16, 17, 32
+# Who owns which of a tick's random draws, besides the policies. Each player's action has one.
+ORDER_SLOTS, START_SLOT, RESTART_SLOT, DROP_SLOT, ACTION_SLOTS = 0, 16, 17, 18, 32
 
 
 class Setup(Contest):
@@ -39,11 +40,16 @@ class Setup(Contest):
     friction: Float32
     bounce_loss: Float32
     rest_speed: Float32
+    start_spread: Float32
+    squeeze_chance: Float32
+    guard_ticks: Int32
+    stall_ticks: Int32
     near_squared: Float32  # Nobody further from the ball can get it within a tick
     shot_radians: Float32
     turn_cos: Float32
     turn_sin: Float32
     random_starts: bool
+    is_kick_off: bool  # Whether play starts from the formation, and not as a drill
     first_holder: Int8  # Who has the ball when play starts
     aims: Annotated[Array, "f4", (1, MAX_WIDTH)]  # The x that each player aims at
     kick_off: Annotated[Array, "f4", (4, MAX_WIDTH)]
@@ -58,6 +64,10 @@ class Match(Episode):
     ball_dx: Float32  # A unit vector, or zero for a ball that is held or at rest
     ball_dy: Float32
     ball_speed: Float32
+    won_at: Int32  # The tick in which a collision gave the holder the ball
+    stalled: Int32  # For how many ticks the ball has stayed around this spot
+    spot_x: Float32
+    spot_y: Float32
 
 
 class Turns(Record):
@@ -68,7 +78,9 @@ class Turns(Record):
     ball: Annotated[Array, "f4", 2]  # Where the ball was when the tick began
     order: Annotated[Array, "u1", MAX_WIDTH]
     busy: Annotated[Array, "u1", MAX_WIDTH]  # Those of the order whose actions depend on it
-    events: Annotated[Array, "u1", (3 * MAX_WIDTH, 2)]  # A player, and what it did with the ball
+    events: Annotated[
+        Array, "u1", (3 * MAX_WIDTH + 1, 2)
+    ]  # A player, and what it did with the ball
     event_count: int
     next: int  # The turn-based form's place in the order
 

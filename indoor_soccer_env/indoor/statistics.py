@@ -9,7 +9,16 @@ from indoor_soccer_env.core.statistics import (
     count_touch,
 )
 from indoor_soccer_env.indoor.physics import ACTION, GO_FORWARD
-from indoor_soccer_env.indoor.state import NOBODY, SHOT_ON_TARGET, TOUCH, Match, Setup, Turns
+from indoor_soccer_env.indoor.state import (
+    BUMP,
+    DROP,
+    NOBODY,
+    SHOT_ON_TARGET,
+    TOUCH,
+    Match,
+    Setup,
+    Turns,
+)
 from indoor_soccer_env.jit import as_int, kernel
 from indoor_soccer_env.kernels.lanes import LANES, load, store, where
 
@@ -41,8 +50,10 @@ def count_events(setup: Setup, match: Match, turns: Turns, goal: int, tally: Tal
     event = 0
     while event < turns.event_count:
         player, kind = as_int(turns.events[event, 0]), turns.events[event, 1]
-        if kind == TOUCH:
-            count_touch(tally, player, side_of(setup, player))
+        if kind <= BUMP:
+            count_touch(tally, player, side_of(setup, player), kind == TOUCH)
+        elif kind == DROP:
+            count_stoppage(tally)
         else:
             count_shot(tally, side_of(setup, player), kind == SHOT_ON_TARGET)
         event += 1
@@ -51,6 +62,6 @@ def count_events(setup: Setup, match: Match, turns: Turns, goal: int, tally: Tal
     if setup.total > LANES:  # A loop would cost a 1v1 game more than all the rest.
         count_runs(turns, tally, half, as_int(LANES))
         count_runs(turns, tally, half, as_int(2 * LANES))
-    count_tick(tally, match.ball_x)
+    count_tick(tally, match.tick, match.ball_x, match.ball_y, setup.half_length)
     if goal:
         count_kick_off(setup, match, tally)

@@ -40,7 +40,7 @@ def fit(policy: Any, spec: GameSpec, side: int, usual: Coding) -> Coding:
     claims = getattr(seen, "made_for", getattr(done, "made_for", {})) | declared
     if claims.get("plays", spec.title) != spec.title:
         raise ValueError(f"{name} plays {claims['plays']}, not {spec.title}")
-    warn_of_version(claims.get("environment", spec.environment), spec)
+    warn_of_version(claims.get("environment", getattr(policy, "environment", None)), spec)
     action_set = claims.get("action_set") or _action_set_of(done, spec) or usual.action_set
     observation = claims.get("observation", usual.observation)
     checks.one_of(f"{name}'s action set", action_set, spec.action_sets)
@@ -72,10 +72,10 @@ def fit(policy: Any, spec: GameSpec, side: int, usual: Coding) -> Coding:
     return coding
 
 
-def warn_of_version(learned_on: str, spec: GameSpec) -> None:
+def warn_of_version(learned_on: Any, spec: GameSpec) -> None:
     """Warn of a policy from another version of the same environment."""
     now = spec.environment
-    if learned_on != now and learned_on.rpartition("-v")[0] == now.rpartition("-v")[0]:
+    if learned_on != now and str(learned_on).rpartition("-v")[0] == now.rpartition("-v")[0]:
         warnings.warn(f"the policy learned on {learned_on}, and this is {now}", stacklevel=4)
 
 

@@ -60,6 +60,8 @@ class Player:
 
     plays: str | None = None
     """The title of its game."""
+    environment: str | None = None
+    """The name and the version of the environment that it learned on."""
     observation: str | None = None
     action_set: str | None = None
     input_size: int | None = None

@@ -81,7 +81,7 @@ def test_an_exported_dqn_is_greedy():
 @pytest.mark.parametrize(
     ("make", "message"),
     [
-        (lambda: PPO("MlpPolicy", gymnasium.make("IndoorSoccerTeam-v0")), "Discrete actions"),
+        (lambda: PPO("MlpPolicy", gymnasium.make("IndoorSoccerTeam-v1")), "Discrete actions"),
         (
             lambda: PPO(
                 "MlpPolicy", SoccerVecEnv(1), policy_kwargs={"activation_fn": torch.nn.ELU}

@@ -15,6 +15,7 @@ from indoor_soccer_agents import PIPE, TDQ, load
 from indoor_soccer_env.common.archive import BadFileError
 
 both = pytest.mark.parametrize("learner", [PIPE, TDQ])
+PAPER = {"rules": soccer.PAPER_RULES}
 SHORT = {"seed": 3, "max_cycles": 600}
 
 
@@ -275,13 +276,16 @@ def test_a_damaged_file(content, tmp_path):
     [("pipe", "a9c556f488fe66dc"), ("tdq", "3743bfbc2f319792"), ("network", "004f1b81d17a9295")],
 )
 def test_policies_of_format_1_still_open_and_play_their_recorded_game(name, recorded):
-    assert (
-        digest(soccer.record(load(DATA / "format-1" / f"{name}.npz"), max_cycles=500)) == recorded
-    )
+    policy = load(DATA / "format-1" / f"{name}.npz")
+
+    assert digest(soccer.record(policy, max_cycles=500, **PAPER)) == recorded
+    with pytest.warns(UserWarning, match="learned on IndoorSoccer-v0, and this is IndoorSoccer-v1"):
+        soccer.play(policy, games=1, max_cycles=1)
 
 
 @both
 def test_checkpoints_of_format_1_still_resume(learner):
     resumed = load(DATA / "format-1" / f"{learner.kind}.npz").learn(10)
 
-    assert same_games(soccer.play(resumed), soccer.play(learner(**SHORT).learn(35)))
+    whole = learner(**SHORT, **PAPER).learn(35)
+    assert same_games(soccer.play(resumed, **PAPER), soccer.play(whole, **PAPER))

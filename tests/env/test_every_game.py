@@ -488,8 +488,8 @@ def test_a_replay_survives_its_file(game, tmp_path):
 @pytest.mark.parametrize(
     "name",
     [
-        "IndoorSoccer-v0",
-        "IndoorSoccerTeam-v0",
+        "IndoorSoccer-v1",
+        "IndoorSoccerTeam-v1",
         "RoboCup-v0",
         "RoboCupTeam-v0",
         "RoboCupDribble-v0",

@@ -135,7 +135,7 @@ def test_inputs_of_the_right_length_and_another_meaning_are_refused():
     full = PPO("MlpPolicy", SoccerVecEnv(team_size=(3, 1), observation="full"))
     outdoor = PPO("MlpPolicy", RoboCupVecEnv(team_size=(3, 1)))
     rescaled = PPO(
-        "MlpPolicy", gymnasium.wrappers.NormalizeObservation(gymnasium.make("IndoorSoccer-v0"))
+        "MlpPolicy", gymnasium.wrappers.NormalizeObservation(gymnasium.make("IndoorSoccer-v1"))
     )
     unsized = Network([(np.zeros((4, 40)), np.zeros(4), "none")], observation="full")
 

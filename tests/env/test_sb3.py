@@ -11,7 +11,7 @@ from indoor_soccer_env.sb3 import SoccerVecEnv
 
 
 def test_full_time_is_a_truncation_and_the_last_observation_survives():
-    env = SoccerVecEnv(2, team_size=2, max_cycles=2)
+    env = SoccerVecEnv(2, team_size=2, max_cycles=2, rules=soccer.PAPER_RULES)
     first = env.reset()
     env.step(np.zeros(4, int))
 
@@ -88,9 +88,9 @@ def test_dqn_plays_greedily():
 @pytest.mark.parametrize(
     ("name", "options"),
     [
-        ("IndoorSoccer-v0", {"observation": "polar"}),
-        ("IndoorSoccer-v0", {"observation": "full", "action_set": "extended"}),
-        ("IndoorSoccerTeam-v0", {}),
+        ("IndoorSoccer-v1", {"observation": "polar"}),
+        ("IndoorSoccer-v1", {"observation": "full", "action_set": "extended"}),
+        ("IndoorSoccerTeam-v1", {}),
     ],
 )
 def test_a_models_spaces_tell_what_it_reads(name, options):

@@ -89,7 +89,11 @@ game_options = _together(
     assignment_option("--rule", "rules", help="Change a constant of the indoor rules; repeatable."),
 )
 any_game_options = _together(
-    click.option("--game", type=click.Choice(["indoor", "robocup"]), help="[default: indoor]"),
+    click.option(
+        "--game",
+        type=click.Choice(["indoor", "indoor-v0", "robocup"]),
+        help="indoor-v0 is the 1997 paper's game.  [default: indoor]",
+    ),
     game_options,
     assignment_option("--option", "others", help="Any other option of the game; repeatable."),
 )

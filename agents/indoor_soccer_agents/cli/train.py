@@ -139,6 +139,7 @@ def train(
         policy: Any = LEARNERS[method](seed=seed, **settings, **options)
         common.refuse_existing(force or resume, out)
         policy = _resumed(out) if resume and out.exists() else policy
+        game = policy.options
         if policy.games > games:
             click.echo(f"{out} has played {policy.games} games already.", err=True)
 
@@ -200,8 +201,11 @@ def _resumed(out: Path) -> Any:
     """Return the learner in a checkpoint, if this command made it."""
     from indoor_soccer_agents.loading import load_stored
 
-    learner = load_stored(out)
-    if _without_budget(learner.command or "") != _without_budget(_command()):
+    learner, given = load_stored(out), click.get_current_context().params
+    is_same = _without_budget(learner.command or "") == _without_budget(_command(game=None))
+    if is_same and learner.environment == "IndoorSoccer-v0" and given["game"] != "robocup":
+        given["game"] = "indoor-v0"  # The same command meant that game to release 0.1.0.
+    elif _without_budget(learner.command or "") != _without_budget(_command()):
         made = f"`{learner.command}`" if learner.command else "another program"
         raise ValueError(
             f"{out} was made by {made}; --resume needs the same options, but for the budget"

@@ -11,11 +11,11 @@ from indoor_soccer_agents.learners.learner import Learner
 from indoor_soccer_agents.learners.pipe.learner import PIPE
 from indoor_soccer_agents.learners.tdq.learner import TDQ
 from indoor_soccer_agents.learners.team_ppo.learner import TeamPPO
-from indoor_soccer_env import Indoor
 from indoor_soccer_env.common.files import atomic_write
 from indoor_soccer_env.common.progress import progress_bar
 from indoor_soccer_env.common.tables import Row, read_rows, write_table
 from indoor_soccer_env.common.workers import run_all
+from indoor_soccer_env.core.spec import game_class
 
 LEARNERS: dict[str, type[Learner]] = {"pipe": PIPE, "tdq": TDQ}
 GAME_TICKS = 5000
@@ -36,6 +36,7 @@ class Protocol(NamedTuple):
     also tested at each tenth of it."""
     opponents: tuple[str, ...] = ("bro",)
     test_games: int = 20
+    game: str = "indoor"
 
 
 class Job(NamedTuple):
@@ -50,7 +51,7 @@ class Job(NamedTuple):
         return folder / f"{self.method}-{self.team_size}v{self.team_size}-seed{self.seed}.csv"
 
 
-PAPER = Protocol()
+PAPER = Protocol(game="indoor-v0")
 BENCHMARK = Protocol(test_every=300, ticks=1_000_000, opponents=("bro", "chaser"))
 
 
@@ -58,7 +59,7 @@ def learn_and_test(learner: Learner, run: Run, tests: Sequence[int]) -> None:
     """Train a learner, testing it when it has played each of these numbers of games."""
     for games in tests:
         learner.learn(games - learner.games, progress=False)
-        run.test(learner, games * GAME_TICKS)
+        run.test(learner, games * GAME_TICKS, rules=learner.options.keywords()["rules"])
 
 
 def learn_and_test_ticks(team: TeamPPO, run: Run, tests: Sequence[int]) -> Iterator[list[Score]]:
@@ -74,6 +75,7 @@ def run_job(protocol: Protocol, job: Job) -> list[Score]:
     if job.method in LEARNERS:
         make: Any = LEARNERS[job.method]
         settings = {"total_games": protocol.games} if make is TDQ else {}
+        settings["rules"] = game_class(protocol.game).of().keywords()["rules"]
         make().learn(1, progress=False)  # Compiles before the run's clock starts.
         early = {ticks // GAME_TICKS for ticks in range(0, protocol.ticks + 1, tenth)}
         tests = {*early, *range(0, protocol.games, protocol.test_every), protocol.games}
@@ -100,7 +102,8 @@ def run_jobs(
 ) -> list[Score]:
     """Carry out the jobs that have no file in ``folder`` yet, and return all the jobs' scores."""
     calls = {job.path(folder): functools.partial(run_job, protocol, job) for job in jobs}
-    record = {"environment": Indoor.environment, **protocol._asdict()}
+    record = {"environment": game_class(protocol.game).environment, **protocol._asdict()}
+    del record["game"]
     # The longest first, so that no core is left with one at the end.
     order = [job.path(folder) for job in sorted(jobs, key=lambda job: -job.team_size)]
     return run_missing(folder, record, calls, Score, cores, scheduler, order)

@@ -44,7 +44,7 @@ def export(model: Any, game: str | None = None, **options: Any) -> Network:
     reads = {
         name: value for name, value in coding._asdict().items() if name in rules.option_names()
     }
-    network = Network(layers, frozen.is_greedy, game=rules.kind, **spec.keywords() | reads)
+    network = Network(layers, frozen.is_greedy, game=spec.kind, **spec.keywords() | reads)
     wanted = frozen.logits(frozen.normalised(rows), np.zeros(_PROBES, bool), [])[0]
     gap = np.ptp(_outputs(network.layers, rows) - wanted, axis=1).max()
     if not gap <= _TOLERANCE * (1 + np.ptp(wanted)):

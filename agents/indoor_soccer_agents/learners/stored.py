@@ -29,7 +29,7 @@ class StoredPolicy(CompiledPolicy):
     def made_for(self, spec: GameSpec) -> None:
         """Take note of the game that it learns on, and so of what it reads and does."""
         self.options, self.plays, self.team_size = spec, spec.title, spec.team_size
-        self.observation, self.action_set = spec.coding
+        (self.observation, self.action_set), self.environment = spec.coding, spec.environment
 
     def save(self, path: StrPath) -> None:
         """Write the policy to exactly this path. An old file stays whole until the new one is."""
@@ -63,7 +63,7 @@ class StoredPolicy(CompiledPolicy):
 
 
 def game_of_environment(environment: str) -> type[GameSpec]:
-    """Return the game that has this name, in any version."""
-    games = {game.environment.rpartition("-v")[0]: game for game in GAMES.values()}
+    """Return the game that has this name, or else its newest version."""
+    games = {game.environment.rpartition("-v")[0]: game for game in reversed(GAMES.values())}
     checks.one_of("the environment", name := environment.rpartition("-v")[0], games)
-    return games[name]
+    return next((game for game in GAMES.values() if game.environment == environment), games[name])

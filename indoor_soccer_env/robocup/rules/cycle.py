@@ -135,7 +135,7 @@ def play_cycle(game: MatchState, commands: Records[Order], tally: Any) -> int:
             note_touch(game, number, False, touches == 0)
             touches += 1
     goal = judge(game, from_x, from_y)
-    count_tick(tally, match.ball_x)
+    count_tick(tally, match.tick, match.ball_x, match.ball_y, p.HALF_LENGTH)
     if match.toucher == NOBODY and match.holder == NOBODY:
         count_stoppage(tally)
     match.stream = rng.advanced(match.stream)

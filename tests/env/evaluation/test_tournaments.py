@@ -108,7 +108,7 @@ def test_only_what_changed_is_played_again(tmp_path):
 def test_an_sb3_model_is_known_by_its_weights():
     from stable_baselines3 import PPO
 
-    one, same, other = (PPO("MlpPolicy", "IndoorSoccer-v0", seed=seed) for seed in (0, 0, 1))
+    one, same, other = (PPO("MlpPolicy", "IndoorSoccer-v1", seed=seed) for seed in (0, 0, 1))
 
     prints = [Entrant("ppo", model).fingerprint() for model in (one, same, other)]
     assert prints[0] == prints[1] != prints[2]

@@ -11,9 +11,9 @@ from indoor_soccer_env.sb3 import SoccerVecEnv
 FORMS = {
     "parallel": (soccer.parallel_env, lambda a: {"home_0": 0, "away_0": a}),
     "turn-based": (soccer.env, lambda a: a),
-    "player": (lambda **o: gymnasium.make("IndoorSoccer-v0", **o), lambda a: a),
-    "team": (lambda **o: gymnasium.make("IndoorSoccerTeam-v0", **o), lambda a: [a]),
-    "vector": (lambda **o: gymnasium.make_vec("IndoorSoccer-v0", 2, **o), lambda a: [0, a]),
+    "player": (lambda **o: gymnasium.make("IndoorSoccer-v1", **o), lambda a: a),
+    "team": (lambda **o: gymnasium.make("IndoorSoccerTeam-v1", **o), lambda a: [a]),
+    "vector": (lambda **o: gymnasium.make_vec("IndoorSoccer-v1", 2, **o), lambda a: [0, a]),
     "batch": (lambda **o: soccer.BatchEnv(2, **o), lambda a: [[0, 0], [0, a]]),
     "sb3": (lambda **o: SoccerVecEnv(2, **o), lambda a: np.array([0, a])),
 }
@@ -165,7 +165,7 @@ def test_an_opponent_that_answers_badly(form, answer):
         (lambda: soccer.Chaser().predict(np.zeros(15)), "reads 14 'scaled' inputs"),
         (lambda: soccer.Chaser().predict(np.full(14, np.nan)), "finite"),
         (lambda: soccer.parallel_env().set_opponent("bro"), "no opponent"),
-        (lambda: gymnasium.make("IndoorSoccer-v0", opponent=None), "a policy must be"),
+        (lambda: gymnasium.make("IndoorSoccer-v1", opponent=None), "a policy must be"),
     ],
 )
 def test_other_bad_calls(call, message):

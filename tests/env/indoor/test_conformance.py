@@ -36,7 +36,7 @@ def test_pettingzoo_rendering(name):
 
 
 @every_variant
-@pytest.mark.parametrize("name", ["IndoorSoccer-v0", "IndoorSoccerTeam-v0"])
+@pytest.mark.parametrize("name", ["IndoorSoccer-v1", "IndoorSoccerTeam-v1"])
 def test_gymnasium_and_sb3(name, options):
     from stable_baselines3.common.env_checker import check_env as sb3_check_env
 
@@ -46,7 +46,7 @@ def test_gymnasium_and_sb3(name, options):
 
 @pytest.mark.parametrize(("kind", "form"), [("parallel", soccer.parallel_env), ("aec", soccer.env)])
 def test_pettingzoo_registry_passes_options_on(kind, form):
-    env = pettingzoo.make(kind, "IndoorSoccer-v0", max_cycles=7, team_size=2)
+    env = pettingzoo.make(kind, "IndoorSoccer-v1", max_cycles=7, team_size=2)
 
     assert type(env) is form
     assert (env.max_cycles, env.possible_agents) == (7, ["home_0", "home_1", "away_0", "away_1"])

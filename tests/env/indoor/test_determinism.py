@@ -22,9 +22,20 @@ equal = np.testing.assert_array_equal
     ],
 )
 def test_recorded_games_of_version_0(home, away, size, recorded):
+    game = soccer.record(home, away, team_size=size, seed=1997, rules=soccer.PAPER_RULES)
+
+    assert (game.environment, digest(game)) == ("IndoorSoccer-v0", recorded)
+
+
+@pytest.mark.parametrize(
+    ("home", "away", "size", "recorded"),
+    [("bro", "idle", 11, "6efdb4c14620bd62"), ("chaser", "chaser", 3, "26c6baf44fab48d5")],
+)
+def test_recorded_games_of_version_1(home, away, size, recorded):
     """If these change, so must the environment's version."""
-    assert soccer.VERSION == 0
-    assert digest(soccer.record(home, away, team_size=size, seed=1997)) == recorded
+    game = soccer.record(home, away, team_size=size, seed=1997)
+
+    assert (soccer.VERSION, game.environment, digest(game)) == (1, "IndoorSoccer-v1", recorded)
 
 
 @pytest.mark.parametrize("options", VARIANTS.values(), ids=VARIANTS)
@@ -41,9 +52,9 @@ def test_every_interface_plays_the_game_that_play_did(options):
     against_bro, turns_against_bro = (
         f(opponent="bro", **options) for f in (soccer.parallel_env, soccer.env)
     )
-    team = gymnasium.make("IndoorSoccerTeam-v0", **options)
-    one = gymnasium.make("IndoorSoccer-v0", teammates=home, **options)
-    vector = gymnasium.make_vec("IndoorSoccerTeam-v0", 2, **options)
+    team = gymnasium.make("IndoorSoccerTeam-v1", **options)
+    one = gymnasium.make("IndoorSoccer-v1", teammates=home, **options)
+    vector = gymnasium.make_vec("IndoorSoccerTeam-v1", 2, **options)
     batch, sb3 = soccer.BatchEnv(101, **options), SoccerVecEnv(2, **options)
     for env in (parallel, turns, against_bro, turns_against_bro, team, one):
         env.reset(seed=seed)

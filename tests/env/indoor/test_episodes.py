@@ -13,7 +13,7 @@ SMALL = soccer.Rules(half_length=0.5, half_width=0.3, goal_half_width=0.3)
 
 
 def test_the_vector_form_is_native_and_restarts_on_the_next_step_by_default():
-    env = gymnasium.make_vec("IndoorSoccer-v0", num_envs=4)
+    env = gymnasium.make_vec("IndoorSoccer-v1", num_envs=4)
 
     assert not isinstance(env, gymnasium.vector.SyncVectorEnv)
     assert env.metadata["autoreset_mode"] is AutoresetMode.NEXT_STEP
@@ -37,7 +37,7 @@ def test_a_batch_restarts_in_the_last_step_and_keeps_its_observation_and_score()
 
 
 def test_a_partial_reset_touches_no_other_match_and_not_the_callers_options():
-    env = gymnasium.make_vec("IndoorSoccer-v0", 3)
+    env = gymnasium.make_vec("IndoorSoccer-v1", 3)
     env.reset(seed=0)
     for _ in range(5):
         env.step([0, 0, 0])

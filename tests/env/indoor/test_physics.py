@@ -30,7 +30,7 @@ def near(*values):
 
 
 def test_kick_off_is_the_formation_and_its_mirror_image():
-    env = soccer.parallel_env(team_size=11)
+    env = soccer.parallel_env(team_size=11, rules=soccer.PAPER_RULES)
     env.reset()
     x = [-1.89, -0.79, -0.79, -1.59, -1.59, -1.19, -1.19, -1.19, -1.19, -1.59, -0.79]
     y = [0, -0.4, 0.4, -0.2, 0.2, -0.6, 0.6, -0.2, 0.2, 0, 0]
@@ -183,7 +183,14 @@ def test_walls(start, held, end):
 
 @pytest.mark.parametrize(("sign", "end_on_goal"), [(1, False), (-1, False), (1, True)])
 def test_a_goal_rewards_everyone_and_restarts(sign, end_on_goal):
-    env = position({}, (sign * 1.95, 0.15), (sign * 0.1, 0), team_size=2, end_on_goal=end_on_goal)
+    env = position(
+        {},
+        (sign * 1.95, 0.15),
+        (sign * 0.1, 0),
+        team_size=2,
+        end_on_goal=end_on_goal,
+        rules=soccer.PAPER_RULES,
+    )
 
     _, rewards, terminated, truncated, infos = step(env)
 
@@ -216,7 +223,7 @@ def test_a_collision_stops_the_mover_and_hands_the_ball_over(before, after):
 def test_a_player_who_is_hit_goes_back_to_where_it_began_the_tick():
     # Whoever moves first is clear of the other, and is then run into.
     for seed in range(8):
-        env = position({"home_0": (0, 0), "away_0": (0.06, 0)}, seed=seed)
+        env = position({"home_0": (0, 0), "away_0": (0.06, 0)}, seed=seed, rules=soccer.PAPER_RULES)
 
         step(env, home_0=FORWARD, away_0=FORWARD)
 

@@ -16,7 +16,9 @@ SCORES = runpy.run_path(str(ROOT / "benchmarks" / "scores.py"))
 @pytest.mark.parametrize("column", range(3), ids=["1v1", "3v3", "11v11"])
 @pytest.mark.parametrize("pairing", SCORES["REFERENCE"], ids="-".join)
 def test_scores_agree_with_a_separate_implementation(pairing, column):
-    results = soccer.play(*pairing, team_size=SCORES["SIZES"][column], games=200, seed=1)
+    results = soccer.play(
+        *pairing, team_size=SCORES["SIZES"][column], games=200, seed=1, rules=soccer.PAPER_RULES
+    )
 
     home, away = SCORES["REFERENCE"][pairing][column]
     assert SCORES["agrees"](results.home_goals, home)
@@ -127,6 +129,7 @@ def test_predict_is_called_once_a_tick_on_all_matches_with_its_own_coding():
         max_cycles=2,
         observation="full",
         deterministic=True,
+        rules=soccer.PAPER_RULES,
     )
 
     assert [call[1:] for call in polar.calls] == [(None, [True] * 6, True), (1, [False] * 6, True)]

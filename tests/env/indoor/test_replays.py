@@ -38,7 +38,9 @@ def test_a_stored_replay_is_whole_and_its_actions_reproduce_it(tmp_path, options
 def test_a_replay_of_format_1_still_opens():
     stored = soccer.Replay.load(DATA / "format-1" / "replay.npz")
 
-    assert digest(stored) == digest(soccer.record("chaser", "bro", max_cycles=300))
+    again = soccer.record("chaser", "bro", max_cycles=300, rules=soccer.PAPER_RULES)
+    assert digest(stored) == digest(again)
+    assert stored.reproduces()
 
 
 def test_a_replay_still_shows_after_the_rules_change(game, tmp_path):

@@ -17,11 +17,11 @@ class Always:
         return np.full(len(observation), self.action), None
 
 
-def counted(players, ball, ticks=10):
+def counted(players, ball, ticks=10, action=SHOOT):
     """Let home shoot whenever it can, without noise, while away stands."""
     sizes = [sum(name.startswith(side) for name in players) for side in ("home", "away")]
     options = soccer.Indoor.of(team_size=sizes, max_cycles=ticks, rules=soccer.Rules(shot_noise=0))
-    arena = Arena(options, 1, (Always(SHOOT), Always(TO_BALL)))
+    arena = Arena(options, 1, (Always(action), Always(TO_BALL)))
     arena.reset(0, placement=options.placement({"players": players, "ball": ball}))
     arena.tallies = new_tallies(1)
     arena.play()
@@ -46,6 +46,24 @@ def test_the_next_player_on_the_ball_makes_a_pass_or_a_turnover(taker, passes, t
 
     assert (found["home_passes"], found["home_turnovers"]) == (passes, turnovers)
     assert found["away_possession"] == pytest.approx(0.8 * turnovers)  # It arrives in two ticks.
+
+
+def test_a_bump_between_teammates_is_no_pass():
+    players = {"home_0": (0, 0), "home_1": (0.04, 0, np.pi), "away_0": (0, 0.9)}
+
+    found = counted(players, "home_0", ticks=30, action=FORWARD)
+
+    assert (found["home_passes"], found["home_turnovers"], found["home_possession"]) == (0, 0, 1)
+
+
+@pytest.mark.parametrize(
+    ("action", "ticks", "share"), [(TO_BALL, 72, 0), (TO_BALL, 200, 192 / 200), (FORWARD, 160, 0)]
+)
+def test_play_stands_still_once_the_ball_has_stayed_for_80_ticks(action, ticks, share):
+    # The first look, at tick 8, finds the spot. Carried, the ball takes 175 ticks to the goal.
+    found = counted({"home_0": (-1.5, 0), "away_0": (0, 0.9)}, "home_0", ticks, action)
+
+    assert found["standstill"] == pytest.approx(share)
 
 
 @pytest.mark.parametrize("variant", ["default", "11v11", "together", "drill_3v1"])
