@@ -162,7 +162,7 @@ def test_it_starts_from_a_team_of_another_size():
     is_new = ~small.actor().perceptron.layers[0][0].any(axis=0) & np.ptp(seen, (0, 1)).astype(bool)
     assert is_new.sum() > 5
     assert not weights[:, is_new].any()
-    with pytest.raises(ValueError, match="start has 125 full_padded inputs"):
+    with pytest.raises(ValueError, match="start has full_padded inputs"):
         TeamPPO(5, start=small, **SMALL)
 
 
@@ -305,3 +305,17 @@ def test_compiled_rollouts_are_those_that_python_steps(arguments, monkeypatch):
     monkeypatch.setattr(Matches, "play_compiled", lambda *_: False)
 
     assert same(TeamPPO(**arguments).learn(8000), compiled)
+
+
+def test_a_start_from_a_smaller_team_matches_the_full_inputs_by_name():
+    game = {"observation": "full", **SMALL}
+    small = TeamPPO(2, **game).learn(2000, progress=False)
+    names = [soccer.BatchEnv(team_size=n, observation="full").input_names for n in (2, 4)]
+
+    large = TeamPPO(4, start=small, **game)
+
+    (before, *_), (after, *_) = (team.network().layers[0] for team in (small, large))
+    shared = [names[1].index(name) for name in names[0]]
+    np.testing.assert_array_equal(after[:, shared], before)
+    assert before.any()
+    assert not np.delete(after, shared, axis=1).any()

@@ -20,7 +20,15 @@ from indoor_soccer_agents.learners.team_ppo.settings import FOR_OUTSIDE, PATIENT
 from indoor_soccer_agents.loading import is_built_in, load
 from indoor_soccer_env import Indoor, Mixture
 from indoor_soccer_env.common import checks
-from indoor_soccer_env.core.spec import AWAY, HOME, Coding, GameSpec, Sizes, game_class
+from indoor_soccer_env.core.spec import (
+    AWAY,
+    HOME,
+    Coding,
+    GameSpec,
+    Sizes,
+    game_class,
+    input_bounds,
+)
 from indoor_soccer_env.jit import Array
 from indoor_soccer_env.kernels.perceptron import Perceptron
 from indoor_soccer_env.policies.player import Program, Query
@@ -42,7 +50,8 @@ class TeamPPO(StoredPolicy):
         teammates: The policy or name that plays the rest of its side.
         env: An environment to learn on in place of the game: Gymnasium's, single or vector, or
             a PettingZoo parallel one, all of whose agents then share the network.
-        start: A learner with the same inputs, actions and layers, whose networks it starts from.
+        start: A learner with the same observation, actions and layers, whose networks it starts
+            from. If that learned at another team size, inputs are matched by their names.
             It may have learned at another team size, or against others.
         **keywords: Any ``Settings``, and the game's options. Unless you say otherwise, episodes
             end at goals, shaping uses ``gamma``, and RoboCup's actions are "discrete".
@@ -119,14 +128,22 @@ class TeamPPO(StoredPolicy):
             raise TypeError(f"start must be a TeamPPO, got {name_of(other)}")
         if other._layout() != self._layout():
             raise ValueError(f"start has {other._layout()}, but this learner has {self._layout()}")
-        self._ppo.start_from(other._ppo)
+        shared = np.intersect1d(self._input_names(), other._input_names(), return_indices=True)
+        self._ppo.start_from(other._ppo, *shared[1:])
         self._actor = None
+
+    def _input_names(self) -> list[str]:
+        shape, spec = self._ppo.shape, self.options
+        own = () if self._spaces else input_bounds(spec, spec.coding, spec.team_size)[0]
+        return [*own, *map(str, range(len(own), shape.inputs + shape.states))]
 
     def _layout(self) -> str:
         """Describe all that gives the networks' weights their meaning."""
         shape, settings = self._ppo.shape, self.settings
         return (
-            f"{shape.inputs} {self.observation} inputs, {shape.actions.outputs} outputs for "
+            f"{shape.inputs} "
+            * bool(self._spaces or shape.states)
+            + f"{self.observation} inputs, {shape.actions.outputs} outputs for "
             f"{self.action_set} actions, hidden={settings.hidden} and a {settings.critic} critic"
             + f" on {shape.states} more inputs"
             * bool(shape.states)

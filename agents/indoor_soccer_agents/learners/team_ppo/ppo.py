@@ -14,7 +14,7 @@ from indoor_soccer_agents.learners.team_ppo.arithmetic import scaling
 from indoor_soccer_agents.learners.team_ppo.arithmetic.layers import BLOCK, END
 from indoor_soccer_agents.learners.team_ppo.arithmetic.model import (
     act,
-    forget_unused_inputs,
+    copy_weights,
     new_model,
     new_scratch,
     tables,
@@ -91,11 +91,18 @@ class PPO:
             values = checked_array(stored[name], name, array.dtype, array.shape)
             array[...] = values.reshape(array.shape)
 
-    def start_from(self, other: "PPO") -> None:
-        """Copy the networks of a learner with the same shape, and the scales that they work at."""
-        for name in "parameters", "scaling", "inputs", "value_scale":
-            self.arrays[name][...] = other.arrays[name]
-        forget_unused_inputs(self.model)
+    def start_from(self, other: "PPO", columns: Array, sources: Array) -> None:
+        """Copy another learner's networks, and the scales that they work at.
+
+        Args:
+            other: A learner that differs at most in its inputs.
+            columns: The inputs that both have. Any others start with no weight.
+            sources: Where the other learner has each of those.
+        """
+        for name in "scaling", "inputs":
+            self.arrays[name][:, columns] = other.arrays[name][:, sources]
+        self.value_scale[:] = other.value_scale
+        copy_weights(other.model, self.model, columns, sources)
 
     def check_size(self, players: int) -> None:
         """Refuse networks or a rollout for so many players that would be too large."""

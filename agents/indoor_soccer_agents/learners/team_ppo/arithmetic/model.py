@@ -110,11 +110,17 @@ def value_head(model: Model) -> tuple[Array, Array]:
     return weights[-1], biases[-1:]
 
 
-def forget_unused_inputs(model: Model) -> None:
-    """Zero the weights, still random, of inputs that never changed, which a new game may use."""
-    for layers in filter(len, (model.actor, model.critic)):
-        weights = weights_and_biases(model.parameters, layers[0])[0]
-        weights[:, model.scaling[GAIN, : weights.shape[1]] == 0] = 0
+def copy_weights(source: Model, model: Model, columns: Array, sources: Array) -> None:
+    """Give a model another's weights, with those of its inputs ``sources`` at ``columns``."""
+    for theirs, ours in (source.actor, model.actor), (source.critic, model.critic):
+        for number, (their, our) in enumerate(zip(theirs, ours, strict=True)):
+            given, given_biases = weights_and_biases(source.parameters, their)
+            weights, biases = weights_and_biases(model.parameters, our)
+            weights[:], biases[:] = given if number else 0, given_biases
+            if number == 0:
+                # The weights of an input that never changed are still random.
+                used = (source.scaling[GAIN, sources] != 0) & (columns < weights.shape[1])
+                weights[:, columns[used]] = given[:, sources[used]]
 
 
 def policy_layers(model: Model, outputs: int) -> list[tuple[Array, Array, str]]:
