@@ -12,6 +12,7 @@ from indoor_soccer_env.core.statistics import Tally
 from indoor_soccer_env.indoor import physics
 from indoor_soccer_env.indoor.full_view import COUNTING, pair_at
 from indoor_soccer_env.indoor.observation import observe_group, sense
+from indoor_soccer_env.indoor.restarts import kick_off
 from indoor_soccer_env.indoor.state import (
     HEADING_X,
     NOBODY,
@@ -153,7 +154,7 @@ def restart_matches(world: World, seats: Seats, work: Work, chosen: Array) -> No
         match.stream = advanced(match.stream)  # Or an episode that was never stepped would recur.
         match.tick, match.goals[0], match.goals[1] = 0, 0, 0
         match.terminated, match.truncated = False, False
-        physics.kick_off(world.setup[0], match, world.players[index], as_int(START_SLOT))
+        kick_off(world.setup[0], match, world.players[index], as_int(START_SLOT))
 
 
 @kernel

@@ -1,32 +1,31 @@
-"""The rules of one tick (section 2 of the paper).
+"""The rules of one tick: those of section 2 of the paper, and those that version 1 adds.
 
 All arithmetic is float32 about the centre spot, where both halves of the field round alike.
 ``players`` is one match's matrix, with rows X, Y, HEADING_X and HEADING_Y.
 """
 
-import math
-
 import numpy as np
 
 from indoor_soccer_env.core.spec import AWAY, HOME
 from indoor_soccer_env.core.statistics import LOOK_EVERY
+from indoor_soccer_env.indoor.ball import hold, is_on_target, roll
+from indoor_soccer_env.indoor.restarts import end_any_stall, kick_off
 from indoor_soccer_env.indoor.rules import Action
+from indoor_soccer_env.indoor.space import clamp, nearest, within
 from indoor_soccer_env.indoor.state import (
     ACTION_SLOTS,
     BUMP,
     DROP,
-    DROP_SLOT,
-    FAR_AWAY,
     HEADING_X,
     HEADING_Y,
     LONG_AGO,
-    MAX_WIDTH,
     NOBODY,
     ORDER_SLOTS,
     RESTART_SLOT,
     SHOT,
     SHOT_ON_TARGET,
     TOUCH,
+    ZERO,
     Match,
     Setup,
     Turns,
@@ -40,7 +39,6 @@ from indoor_soccer_env.kernels.lanes import (
     bits,
     first_lane,
     load,
-    lowest_bit,
     splat,
     sqrt,
     store,
@@ -48,7 +46,6 @@ from indoor_soccer_env.kernels.lanes import (
 )
 from indoor_soccer_env.kernels.rng import advanced, random_bits, signed_uniform, uniform
 
-ZERO = np.float32(0)
 GO_FORWARD, TURN_TO_BALL, TURN_TO_GOAL, SHOOT = map(int, list(Action)[:4])
 TURN_LEFT, TURN_RIGHT, TURN_TO_OWN_GOAL = map(int, list(Action)[4:7])
 ACTION = 2
@@ -125,20 +122,6 @@ def note(turns: Turns, player: int, kind: int) -> None:
 
 
 @kernel
-def hold(match: Match, players: Array, player: int) -> None:
-    """Put the ball at a player's centre."""
-    match.holder = player
-    match.ball_x, match.ball_y = players[X, player], players[Y, player]
-    stop_ball(match)
-
-
-@kernel
-def stop_ball(match: Match) -> None:
-    """Leave the ball with no speed and no direction."""
-    match.ball_dx, match.ball_dy, match.ball_speed = ZERO, ZERO, ZERO
-
-
-@kernel
 def act(setup: Setup, match: Match, players: Array, turns: Turns, player: int, action: int) -> None:
     """Carry out one action. Turns are only noted, for ``finish_turning``."""
     turns.noted[X, player], turns.noted[Y, player] = match.ball_x, match.ball_y
@@ -209,51 +192,6 @@ def go_forward(setup: Setup, match: Match, players: Array, turns: Turns, player:
 
 
 @kernel
-def within(players: Array, x: np.float32, y: np.float32, distance: np.float32) -> int:
-    """Return one bit for each player who is closer to a point than a distance."""
-    touched = 0
-    for lane in range(0, players.shape[1], LANES):
-        dx, dy = load(players, X, lane) - x, load(players, Y, lane) - y
-        close = dx * dx + dy * dy < distance * distance
-        touched |= bits(close) << lane
-    return touched
-
-
-@kernel
-def clamp(value: np.float32, limit: np.float32) -> np.float32:
-    """Bring a value into [−limit, limit]."""
-    value = value if value < limit else limit
-    return value if value > -limit else -limit
-
-
-@kernel
-def nearest(players: Array, turns: Turns, among: int, x: np.float32, y: np.float32) -> int:
-    """Return the player nearest to a point, among a set of bits.
-
-    A tie goes to the earlier in this tick's order: the lowest number would favour one side.
-    """
-    best, least = 0, np.float32(np.inf)
-    while among:
-        player = lowest_bit(among)
-        among &= among - 1
-        dx, dy = players[X, player] - x, players[Y, player] - y
-        squared = dx * dx + dy * dy
-        if squared == least:
-            best = earlier(turns, best, player)
-        best, least = (player if squared < least else best), min(squared, least)
-    return best
-
-
-@kernel
-def earlier(turns: Turns, one: int, other: int) -> int:
-    """Return whichever of two players acts first in this tick."""
-    turn = 0
-    while turns.order[turn] != one and turns.order[turn] != other:
-        turn += 1
-    return as_int(turns.order[turn])
-
-
-@kernel
 def collide(
     setup: Setup, match: Match, players: Array, turns: Turns, mover: int, other: int
 ) -> bool:
@@ -287,16 +225,6 @@ def shoot(setup: Setup, match: Match, players: Array, player: int) -> None:
 
 
 @kernel
-def is_on_target(setup: Setup, match: Match, player: int) -> bool:
-    """Tell whether the ball, left alone, rolls straight into the goal that a player attacks."""
-    line = setup.half_length if player < setup.home else -setup.half_length
-    way, speed = (line - match.ball_x) / match.ball_dx, match.ball_speed
-    in_range = (way + way) * setup.friction < speed * (speed + setup.friction)
-    inside = abs(match.ball_y + way * match.ball_dy) < setup.goal_half_width
-    return bool((match.ball_dx * line > ZERO) & in_range & inside)
-
-
-@kernel
 def finish_turning(setup: Setup, players: Array, turns: Turns) -> None:
     """Carry out the noted turns, eight players at a time.
 
@@ -327,115 +255,11 @@ def end_tick(setup: Setup, match: Match, players: Array, turns: Turns) -> int:
         match.goals[HOME if goal > 0 else AWAY] += 1
         match.terminated = setup.end_on_goal
         kick_off(setup, match, players, as_int(RESTART_SLOT))
-    elif match.tick % LOOK_EVERY == 0 and setup.stall_ticks:
-        end_any_stall(setup, match, players, turns)
+    elif (
+        match.tick % LOOK_EVERY == 0 and setup.stall_ticks and end_any_stall(setup, match, players)
+    ):
+        note(turns, as_int(0), as_int(DROP))
     match.tick += 1
     match.truncated = match.tick >= setup.max_cycles
     match.stream = advanced(match.stream)
     return goal
-
-
-@kernel
-def roll(setup: Setup, match: Match) -> None:
-    """Move a free ball, with friction and rebounds."""
-    match.ball_x += match.ball_speed * match.ball_dx
-    match.ball_y += match.ball_speed * match.ball_dy
-    match.ball_speed -= setup.friction
-    if abs(match.ball_x) > setup.half_length and abs(match.ball_y) >= setup.goal_half_width:
-        match.ball_x, match.ball_dx = mirror(match.ball_x, setup.half_length), -match.ball_dx
-        match.ball_speed -= setup.bounce_loss
-    if abs(match.ball_y) > setup.half_width:
-        match.ball_y, match.ball_dy = mirror(match.ball_y, setup.half_width), -match.ball_dy
-        match.ball_speed -= setup.bounce_loss
-    if match.ball_speed < setup.rest_speed or match.ball_speed == ZERO:
-        stop_ball(match)
-
-
-@kernel
-def mirror(position: np.float32, limit: np.float32) -> np.float32:
-    """Reflect a position in the wall that it has passed."""
-    wall = limit if position > ZERO else -limit
-    return wall + wall - position
-
-
-@kernel
-def kick_off(setup: Setup, match: Match, players: Array, slot: int) -> None:
-    """Return the players and the ball to their starting spots; random ones come from ``slot``."""
-    for row in range(4):
-        for lane in range(0, players.shape[1], LANES):
-            store(players, row, lane, load(setup.kick_off, row, lane))
-    match.ball_x, match.ball_y, match.holder = ZERO, ZERO, NOBODY
-    match.won_at, match.stalled, match.spot_x = LONG_AGO, 0, FAR_AWAY
-    stop_ball(match)
-    if setup.random_starts:
-        scatter(setup, match, players, random_bits(match.stream, slot))
-    elif setup.start_spread > 0:
-        spread_out(setup, match, players, random_bits(match.stream, slot))
-    if setup.first_holder != NOBODY:
-        hold(match, players, as_int(setup.first_holder))
-
-
-@kernel
-def end_any_stall(setup: Setup, match: Match, players: Array, turns: Turns) -> None:
-    """Look whether the ball is still on its spot, and drop it elsewhere if that has lasted."""
-    dx, dy, radius = match.ball_x - match.spot_x, match.ball_y - match.spot_y, 6 * setup.reach
-    is_attended = within(players, match.ball_x, match.ball_y, setup.reach + setup.reach) != 0
-    if not (is_attended and dx * dx + dy * dy < radius * radius):
-        match.stalled, match.spot_x, match.spot_y = 0, match.ball_x, match.ball_y
-        return
-    match.stalled += LOOK_EVERY
-    if match.stalled >= setup.stall_ticks:
-        across = on_halfway_line(setup, match.stream, as_int(DROP_SLOT))
-        match.ball_x, match.ball_y, match.holder, match.stalled = ZERO, across, NOBODY, 0
-        stop_ball(match)
-        note(turns, as_int(0), as_int(DROP))
-
-
-@kernel
-def on_halfway_line(setup: Setup, stream: np.uint64, slot: int) -> np.float32:
-    """Draw a y for the ball, among all those that a player can stand on."""
-    return np.float32(signed_uniform(stream, slot) * (setup.half_width - setup.player_radius))
-
-
-@kernel
-def spread_out(setup: Setup, match: Match, players: Array, stream: np.uint64) -> None:
-    """Move each player a random way from its spot, unless that would be onto another.
-
-    At a kick-off, the ball moves along the halfway line too, and away's players mirror home's in
-    that line, so that neither side starts ahead.
-    """
-    if setup.is_kick_off:
-        match.ball_y = on_halfway_line(setup, stream, as_int(2 * MAX_WIDTH))
-    for player in range(setup.total):
-        is_twin = setup.is_kick_off and player >= setup.home
-        slot, side = 2 * (player - setup.home * is_twin), np.float32(1 - 2 * is_twin)
-        x = players[X, player] + side * setup.start_spread * signed_uniform(stream, slot)
-        y = players[Y, player] + setup.start_spread * signed_uniform(stream, slot + 1)
-        x = clamp(x, setup.half_length - setup.player_radius)
-        y = clamp(y, setup.half_width - setup.player_radius)
-        if not within(players, x, y, setup.collision_distance) & ~(1 << player):
-            players[X, player], players[Y, player] = x, y
-
-
-@kernel
-def scatter(setup: Setup, match: Match, players: Array, stream: np.uint64) -> None:
-    """Put the players and the ball on uniformly random free spots, facing anywhere."""
-    reach_x, reach_y = (
-        setup.half_length - setup.player_radius,
-        setup.half_width - setup.player_radius,
-    )
-    player = 0
-    while player <= setup.total:
-        stream = advanced(stream)
-        x, y = signed_uniform(stream, 0) * reach_x, signed_uniform(stream, 1) * reach_y
-        if player == setup.total:
-            match.ball_x, match.ball_y = x, y
-        elif within(players, x, y, setup.collision_distance) & ((1 << player) - 1):
-            continue
-        else:
-            angle = splat(signed_uniform(stream, 2)) * math.pi
-            along, across = first_lane(cos(angle)), first_lane(sin(angle))
-            length = np.sqrt(along * along + across * across)
-            players[X, player], players[Y, player] = x, y
-            players[HEADING_X, player], players[HEADING_Y, player] = along / length, across / length
-        player += 1

@@ -11,7 +11,7 @@ from indoor_soccer_env.jit import Array
 from indoor_soccer_env.kernels.lanes import LANES, aligned_zeros, padded
 from indoor_soccer_env.kernels.records import Float32, Int8, Int32, Record, Records
 
-NOBODY = -1
+NOBODY, ZERO = -1, np.float32(0)
 X, Y, HEADING_X, HEADING_Y = range(4)
 """The rows of a match's players. Headings are unit vectors."""
 MAX_WIDTH = padded(2 * MAX_TEAM_SIZE)
