@@ -9,7 +9,8 @@ import pytest
 from PIL import Image
 from support import command
 
-from indoor_soccer_agents import load
+import indoor_soccer_env as soccer
+from indoor_soccer_agents import TeamPPO, load
 from indoor_soccer_agents.experiments.runs import read_scores
 
 SMALL = ["--set", "players=16", "--set", "rollout=320", "--set", "hidden=(8,)"]
@@ -96,10 +97,18 @@ def test_exploit_finds_the_weakness_of_standing_still():
 
 
 def test_exploit_plays_the_game_that_the_policy_learned_on():
-    output = command("exploit", "playmaker", *SMALL, "--ticks", 1, "--games", 2, "--out", "r.npz")
+    game = {"observation": "full", "action_set": "extended", "rules": soccer.PAPER_RULES}
+    TeamPPO((2, 3), hidden=(), **game).save("team.npz")
+    words = ["exploit", "team.npz", *SMALL, "--ticks", 1, "--games", 2, "--max-cycles", 50]
 
-    assert "at 3v3, after" in output.stdout
-    assert (load("r.npz").observation, load("r.npz").action_set) == ("full", "extended")
+    output = command(*words, "--out", "old.npz")
+    with pytest.warns(UserWarning, match="learned on IndoorSoccer-v0"):
+        command(*words, "--game", "indoor", "--out", "new.npz")
+
+    assert "at 3v2, after" in output.stdout
+    assert {name: load("old.npz").options.keywords()[name] for name in game} == game
+    assert load("new.npz").options.keywords()["rules"] == soccer.Rules()
+    assert load("new.npz").observation == "full"
 
 
 def test_the_demo_trains_a_team_against_chaser():

@@ -46,7 +46,7 @@ class Settings:
     """How far advantages trust rewards over values (Schulman et al., 2016)."""
     clip: float = 0.2
     """How far an action's probability ratio may leave 1 before its gradient stops."""
-    entropy: float = 0.002
+    entropy: float = 0.01
     """The weight of the bonus for keeping actions varied."""
     value_weight: float = 1.0
     """The weight of the critic's loss."""
@@ -98,9 +98,9 @@ _RANGES: dict[str, Any] = {
     "threads": (checks.whole, 1, MAX_THREADS),
 }
 
-PATIENT: dict[str, Any] = {"rollout": 24576, "gamma": 0.995, "gae_lambda": 0.95, "entropy": 0.01}
+PATIENT: dict[str, Any] = {"rollout": 24576, "gamma": 0.995, "gae_lambda": 0.95}
 """The defaults under self-play, and of a best response. Strong opponents give goals away rarely,
-so the learner looks further ahead, and keeps exploring for longer."""
+so the learner looks further ahead."""
 
 FOR_OUTSIDE: dict[str, Any] = {
     "critic": "separate",
