@@ -130,13 +130,15 @@ class CompiledSimulator(Simulator):
             members: Any = self.seats.members
             sizes = (members[name][~members["whole_team"]] for name in _SHEET_ROWS)
             rows = [max(one.tolist(), default=0) for one in sizes]
-            world, work, has = self._spaces.get(thread, (None, None, (-1, -1)))
-            if any(map(operator.gt, rows, has)):
+            of_teams = members["scratch_size"][members["whole_team"]]
+            needs = [*rows, max(of_teams.tolist(), default=0)]
+            world, work, has = self._spaces.get(thread, (None, None, (-1, -1, -1)))
+            if any(map(operator.gt, needs, has)):
                 spec = self.spec
                 codings = (spec.coding._replace(observation=one) for one in spec.observations)
                 inputs = max(len(input_bounds(spec, one, spec.team_size)[0]) for one in codings)
                 world, work = pinned(self.world), pinned(self.new_work(new_sheet(inputs, *rows)))
-                self._spaces[thread] = world, work, rows
+                self._spaces[thread] = world, work, needs
             self._contexts[thread] = world, pinned(self.seats), work
         return self._contexts[thread]
 

@@ -150,3 +150,25 @@ def test_a_teams_kernel_is_checked_too(kind, error):
         robocup.play(Ordered(kind), "random", games=1, max_cycles=2)
     with pytest.raises(error):
         Ordered(kind).predict(seen)
+
+
+@kernel
+def _use_scratch(parameters, memory, scratch, observations, commands, stream):
+    scratch[99] = 7
+    commands[0].kind, commands[0].direction = 2, scratch[99]
+
+
+def test_a_team_that_replaces_another_gets_its_scratch_space():
+    class Spacious(robocup.Team):
+        scratch_size = 100
+
+        def chooser(self, vision):
+            return _use_scratch
+
+    batch = robocup.BatchEnv(team_size=1, action_set="discrete", opponent="random")
+    batch.reset(seed=0)
+    batch.set_opponent(Spacious())
+    batch.reset(seed=0)
+    batch.step([[0]])
+
+    assert batch.last_actions()["direction"][0, 1] == 7
