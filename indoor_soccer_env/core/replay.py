@@ -37,6 +37,11 @@ class Replay(Recording):
         """Tell whether the recorded actions give the recorded game, bit for bit."""
         return self._is_like(self.replayed())
 
+    def states(self) -> dict[str, Array] | None:
+        """Return the game's whole state at each tick, or None if it would be another game now."""
+        tape = self._again()
+        return tape.states() if self._is_like(tape.replay(self.seed, self.names)) else None
+
     def _is_like(self, other: "Replay") -> bool:
         return all(np.array_equal(getattr(self, name), getattr(other, name)) for name in _STATES)
 
@@ -74,12 +79,11 @@ class Replay(Recording):
         sides = (HOME, AWAY) if side is None else [checks.whole("side", side, HOME, AWAY)]
         arena = Arena(spec, len(self), agents=[*spec.team(HOME), *spec.team(AWAY)])
         if not arena.simulator.take_frames(self._frames(slice(-1))):
-            tape = self._again()
-            if not self._is_like(tape.replay(self.seed, self.names)):
+            if (states := self.states()) is None:
                 raise ValueError(
                     "under this release's rules, the replay's actions give another game"
                 )
-            arena.load({name: array[:-1] for name, array in tape.states().items()})
+            arena.load({name: array[:-1] for name, array in states.items()})
         codings = [Coding(*one) for one in self.codings] if self.codings else [spec.coding] * 2
         codings = [spec.coding._replace(observation=observation)] * 2 if observation else codings
         seen = [arena.inputs(spec.team(one), codings[one]) for one in sides if spec.team(one)]
