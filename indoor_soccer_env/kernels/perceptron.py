@@ -93,6 +93,15 @@ class Perceptron:
         return {"activations": [layer[2] for layer in self.layers]}, arrays
 
 
+def outputs_of(layers: Layers, rows: Array) -> Array:
+    """Run layers in NumPy, on rows with any leading axes. Its rounding may differ between CPUs."""
+    for weights, biases, activation in layers:
+        rows = rows.astype(float) @ weights.T + biases
+        rows = np.tanh(rows) if activation == "tanh" else rows
+        rows = rows.clip(0) if activation == "relu" else rows
+    return rows
+
+
 def stored_layers(header: dict[str, Any], arrays: dict[str, Array]) -> Layers:
     """Return the layers that ``Perceptron.contents`` stored."""
     return [

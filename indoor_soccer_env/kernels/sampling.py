@@ -18,6 +18,12 @@ def sample(logits: Array, draws: Array, greedy: bool) -> Array:
     return table[-1, :count].astype(np.int64)
 
 
+def softmax(logits: Array) -> Array:
+    """Return the probabilities with which ``sample`` chooses, along the last axis."""
+    weights: Array = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    return weights / weights.sum(axis=-1, keepdims=True)  # type: ignore[no-any-return]
+
+
 @kernel
 def boltzmann(
     scores: Array, choices: int, draws: Array, actions: Array, count: int, greedy: bool

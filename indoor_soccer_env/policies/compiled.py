@@ -21,7 +21,7 @@ from indoor_soccer_env.jit import Array, kernel, run
 from indoor_soccer_env.kernels.calls import address_of
 from indoor_soccer_env.kernels.pinning import pinned
 from indoor_soccer_env.kernels.records import Records
-from indoor_soccer_env.policies.player import Player, Program, Query
+from indoor_soccer_env.policies.player import Opinion, Player, Program, Query
 
 MAX_ROWS = 100_000
 
@@ -69,6 +69,17 @@ class CompiledPolicy(Player):
             memory[query.starts] = 0
         actions = self.decide(query.rows, query.draws, memory, query.greedy)
         return actions, (memory,) if self.memory_size else None
+
+    def explain(self, observations: Array) -> Opinion:
+        """Return the probabilities to about 1%, by trying the kernel with evenly spread draws."""
+        if self.memory_size:
+            return Opinion()
+        rows = observations.reshape(-1, observations.shape[2])
+        counts, memory = np.zeros((len(rows), self.action_count)), np.zeros((len(rows), 0), "f4")
+        for draw in np.arange(0.005, 1, 0.01):
+            actions = self.decide(rows, np.full(len(rows), draw), memory, False)
+            counts[np.arange(len(rows)), actions] += 1
+        return Opinion(counts.reshape(*observations.shape[:2], -1) / 100)
 
     def decide(self, inputs: Array, draws: Array, memory: Array, greedy: bool) -> Array:
         """Run the kernel on rows of inputs.

@@ -12,8 +12,8 @@ from gymnasium.spaces import Box
 
 from indoor_soccer_env.common import checks
 from indoor_soccer_env.jit import Array
-from indoor_soccer_env.kernels.sampling import sample
-from indoor_soccer_env.policies.player import Player, Query
+from indoor_soccer_env.kernels.sampling import sample, softmax
+from indoor_soccer_env.policies.player import Opinion, Player, Query
 
 DECLARED = ("plays", "observation", "action_set", "team_size")
 """The attributes in which a policy says what it was made for."""
@@ -77,14 +77,7 @@ class SB3Policy(Player):
         rows, (stack, *hidden) = query.rows, state or [None]
         if self.players_per_row == 1:
             self._checker.check_inputs(rows)
-        is_early = self.scaling is not None and len(self.scaling[0]) == rows.shape[1]
-        rows = self.normalised(rows) if is_early else rows
-        if self.frames > 1:
-            older = np.zeros((len(rows), (self.frames - 1) * rows.shape[1]), np.float32)
-            if stack is not None:
-                older[~query.starts] = stack[~query.starts, rows.shape[1] :]
-            rows = stack = np.hstack([older, rows])
-        rows = rows if is_early else self.normalised(rows)
+        rows, stack = self._preprocessed(rows, query.starts, stack)
         logits, hidden = self.logits(rows, query.starts, hidden)
         if (
             hasattr(getattr(self.network, "action_dist", None), "apply_masking")
@@ -98,8 +91,43 @@ class SB3Policy(Player):
             *hidden,
         ) if has_state else None
 
+    def explain(self, observations: Array) -> Opinion:
+        """Return the actions' probabilities, and the critic's value or the largest Q-value."""
+        import torch
+
+        ticks, players, width = observations.shape
+        is_recurrent, stack = hasattr(self.network, "lstm_actor"), None
+        steps = ticks if is_recurrent or self.frames > 1 else 1  # Otherwise all ticks go at once.
+        hidden: list[Array] = []
+        outputs, seen = [], []
+        for rows in observations.reshape(steps, -1, self.players_per_row * width):
+            rows, stack = self._preprocessed(rows, starts := np.zeros(len(rows), bool), stack)
+            logits, hidden = self.logits(rows, starts, hidden)
+            outputs.append(logits)
+            seen.append(rows)
+        scores = np.reshape(outputs, (ticks, players, -1))
+        if self.is_greedy:
+            return Opinion(values=scores.max(axis=2))
+        if is_recurrent:  # Its critic has a memory of its own.
+            return Opinion(softmax(scores))
+        with torch.no_grad():
+            inputs = torch.as_tensor(np.concatenate(seen), device=self.network.device)
+            values = self.network.predict_values(inputs).numpy(force=True)
+        return Opinion(softmax(scores), values.repeat(self.players_per_row).reshape(ticks, -1))
+
+    def _preprocessed(self, rows: Array, starts: Array, stack: Any) -> tuple[Array, Any]:
+        """Return rows as the network reads them, and the new stack of frames."""
+        is_early = self.scaling is not None and len(self.scaling[0]) == rows.shape[1]
+        rows = self.normalised(rows) if is_early else rows
+        if self.frames > 1:
+            older = np.zeros((len(rows), (self.frames - 1) * rows.shape[1]), np.float32)
+            if stack is not None:
+                older[~starts] = stack[~starts, rows.shape[1] :]
+            rows = stack = np.hstack([older, rows])
+        return rows if is_early else self.normalised(rows), stack
+
     def normalised(self, rows: Array) -> Array:
-        """Return rows as the network reads them."""
+        """Return rows as any ``VecNormalize`` gave them."""
         if self.scaling is None:
             return rows
         mean, deviation, limit = self.scaling

@@ -37,6 +37,13 @@ class Query(NamedTuple):
     streams: Array | None = None  # For each match, a whole team's random numbers
 
 
+class Opinion(NamedTuple):
+    """What a policy made of each moment of a game. It may lack either part."""
+
+    probabilities: Array | None = None  # (ticks, players, actions)
+    values: Array | None = None  # (ticks, players)
+
+
 class Program(NamedTuple):
     """A policy as a compiled game runs it."""
 
@@ -86,6 +93,10 @@ class Player:
     def program(self, coding: Coding, sizes: Sizes) -> Program | None:
         """Return how a compiled game can run it, or None if Python must call it."""
         return None
+
+    def explain(self, observations: Array) -> Opinion:
+        """Return its probabilities and values for one episode's (ticks, players, inputs)."""
+        return Opinion()
 
     @property
     def actions(self) -> ActionSet | None:

@@ -9,7 +9,7 @@ from indoor_soccer_agents.learners.stored import game_of_environment
 from indoor_soccer_env import SB3Policy
 from indoor_soccer_env.core.spec import HOME, game_class
 from indoor_soccer_env.jit import Array
-from indoor_soccer_env.kernels.perceptron import Layers, torch_layers
+from indoor_soccer_env.kernels.perceptron import Layers, outputs_of, torch_layers
 from indoor_soccer_env.policies.fitting import fit
 
 _TOLERANCE, _PROBES = 1e-4, 512
@@ -46,7 +46,7 @@ def export(model: Any, game: str | None = None, **options: Any) -> Network:
     }
     network = Network(layers, frozen.is_greedy, game=spec.kind, **spec.keywords() | reads)
     wanted = frozen.logits(frozen.normalised(rows), np.zeros(_PROBES, bool), [])[0]
-    gap = np.ptp(_outputs(network.layers, rows) - wanted, axis=1).max()
+    gap = np.ptp(outputs_of(network.layers, rows) - wanted, axis=1).max()
     if not gap <= _TOLERANCE * (1 + np.ptp(wanted)):
         raise ValueError(
             f"the copy's outputs differ from the model's by {gap:.2g}, so the model does more than "
@@ -95,10 +95,3 @@ def _normalising(layers: Layers, mean: Array, deviation: Array, limit: float) ->
         activation,
     )
     return [centring, clipping, first, *layers[1:]]
-
-
-def _outputs(layers: Layers, rows: Array) -> Array:
-    for weights, biases, activation in layers:
-        rows = rows.astype(float) @ weights.T + biases
-        rows = {"none": rows, "tanh": np.tanh(rows), "relu": rows.clip(0)}[activation]
-    return rows

@@ -13,9 +13,11 @@ from indoor_soccer_env.kernels.perceptron import (
     Layers,
     Perceptron,
     forward,
+    outputs_of,
     stored_layers,
 )
-from indoor_soccer_env.kernels.sampling import boltzmann
+from indoor_soccer_env.kernels.sampling import boltzmann, softmax
+from indoor_soccer_env.policies.player import Opinion
 
 
 @kernel
@@ -66,6 +68,12 @@ class Network(StoredPolicy):
     def parameters(self) -> Array:
         """Return the layers, packed for the kernel."""
         return self._packed
+
+    def explain(self, observations: Array) -> Opinion:
+        """Return the actions' probabilities or, if its outputs are Q-values, the largest."""
+        outputs = np.array([outputs_of(self.layers, rows) for rows in observations.swapaxes(0, 1)])
+        outputs = outputs.swapaxes(0, 1)  # One player at a time keeps the hidden layers small.
+        return Opinion(values=outputs.max(axis=2)) if self.greedy else Opinion(softmax(outputs))
 
     def contents(self) -> tuple[dict[str, Any], dict[str, Any]]:
         """Return what ``save`` stores."""

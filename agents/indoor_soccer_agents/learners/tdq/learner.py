@@ -19,6 +19,8 @@ from indoor_soccer_env.common.archive import checked_array
 from indoor_soccer_env.core.arena import Arena
 from indoor_soccer_env.core.spec import GameSpec
 from indoor_soccer_env.jit import Array, run
+from indoor_soccer_env.kernels.sampling import softmax
+from indoor_soccer_env.policies.player import Opinion
 
 _DIVERGED = 1e30
 
@@ -82,6 +84,11 @@ class TDQ(Learner):
         if np.shape(self.weights) != (shape := (self.action_count, self.input_size + 1)):
             raise ValueError(f"weights must have shape {shape}, got {np.shape(self.weights)}")
         return np.concatenate([sizes, self.weights.ravel()], dtype=np.float32)
+
+    def explain(self, observations: Array) -> Opinion:
+        """Return the actions' probabilities, and the largest Q-value."""
+        values = observations @ self.weights[:, :-1].T + self.weights[:, -1]
+        return Opinion(softmax(self.greediness * values), values.max(axis=2))
 
     def learn_from(self, trial: Trial) -> None:
         """Update the weights from a finished trial."""

@@ -11,7 +11,7 @@ from tqdm import tqdm
 from indoor_soccer_agents.learners.network import Network
 from indoor_soccer_agents.learners.stored import FOREIGN, StoredPolicy
 from indoor_soccer_agents.learners.team_ppo.actor import Actor
-from indoor_soccer_agents.learners.team_ppo.arithmetic.model import policy_layers
+from indoor_soccer_agents.learners.team_ppo.arithmetic.model import policy_layers, values_of
 from indoor_soccer_agents.learners.team_ppo.fields.league import League, Stored
 from indoor_soccer_agents.learners.team_ppo.fields.matches import shape_of
 from indoor_soccer_agents.learners.team_ppo.fields.outside import Outside, Spaces, outside_field
@@ -31,7 +31,7 @@ from indoor_soccer_env.core.spec import (
 )
 from indoor_soccer_env.jit import Array
 from indoor_soccer_env.kernels.perceptron import Perceptron
-from indoor_soccer_env.policies.player import Program, Query
+from indoor_soccer_env.policies.player import Opinion, Program, Query
 from indoor_soccer_env.viewing.recording import name_of
 
 _EPISODES = 2**31  # Keeps the seeds of episodes apart from those of ``PPO``'s draws.
@@ -299,6 +299,15 @@ class TeamPPO(StoredPolicy):
     def respond(self, query: Query, state: Any) -> tuple[Array, Any]:
         """Return an action for each row."""
         return self.actor().respond(query, state)
+
+    def explain(self, observations: Array) -> Opinion:
+        """Return the probabilities of unmasked actions, and the values unless they need a state."""
+        if (network := self.actor().network) is None:
+            return Opinion()
+        found, ppo = network.explain(observations), self._ppo
+        if ppo.shape.states:
+            return found
+        return found._replace(values=values_of(ppo.model, observations) * ppo.value_scale)
 
     def _predict_outside(
         self,

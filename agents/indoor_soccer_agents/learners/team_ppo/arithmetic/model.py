@@ -30,6 +30,7 @@ from indoor_soccer_agents.learners.team_ppo.settings import Settings
 from indoor_soccer_agents.learners.team_ppo.shape import Shape
 from indoor_soccer_env.jit import Array, kernel, routine
 from indoor_soccer_env.kernels.lanes import LANES, aligned_zeros, store
+from indoor_soccer_env.kernels.perceptron import outputs_of
 
 # Half of what keeps ReLU activations level, so that first policies are all but uniform
 _FIRST_GAIN = 0.7
@@ -132,6 +133,15 @@ def policy_layers(model: Model, outputs: int) -> list[tuple[Array, Array, str]]:
     # Not a BLAS product, whose rounding depends on the CPU: this also runs when a file is loaded.
     layers[0] = weights * gain, biases - (weights * gain * centre).sum(axis=1), activation
     return [(w.astype(np.float32), b.astype(np.float32), name) for w, b, name in layers]
+
+
+def values_of(model: Model, observations: Array) -> Array:
+    """Return the estimates of a critic that reads no state, in units of the returns' size."""
+    layers = model.critic if len(model.critic) else model.actor
+    hidden = [(*weights_and_biases(model.parameters, layer), "relu") for layer in layers[:-1]]
+    scaled = (observations - model.scaling[CENTRE]) * model.scaling[GAIN]
+    weights, bias = value_head(model)
+    return outputs_of(hidden, scaled) @ weights + bias  # type: ignore[no-any-return]
 
 
 @kernel
