@@ -9,6 +9,7 @@ import numpy as np
 from indoor_soccer_env.common import checks
 from indoor_soccer_env.common.progress import progress_bar
 from indoor_soccer_env.core.arena import Arena
+from indoor_soccer_env.core.opinions import thoughts_of
 from indoor_soccer_env.core.replay import Replay, Tape
 from indoor_soccer_env.core.results import MAX_GAMES, Results, one_seed, results_of, series_seeds
 from indoor_soccer_env.core.spec import GameOptions, GameSpec
@@ -122,7 +123,9 @@ def record(
     tape = Tape(arena)
     while tape.step():
         pass
-    return tape.replay(game_seed, names or (name_of(home), name_of(away)), start)
+    replay = tape.replay(game_seed, names or (name_of(home), name_of(away)), start)
+    replay.keep_policies(functools.partial(thoughts_of, arena, (home, away)))
+    return replay
 
 
 def final_info(

@@ -13,6 +13,7 @@ from gymnasium.spaces import Box
 from indoor_soccer_env.common import checks
 from indoor_soccer_env.core.action_sets import ActionSet
 from indoor_soccer_env.jit import Array
+from indoor_soccer_env.viewing.commentary import Commentary
 from indoor_soccer_env.viewing.scene import Pitch
 
 if TYPE_CHECKING:
@@ -203,6 +204,11 @@ class GameSpec:
     def pitch(self) -> Pitch:
         """What pictures show of the game."""
         raise NotImplementedError
+
+    def commentary(self, replay: Any) -> Commentary:
+        """Return what the viewer says about a replay, beyond its positions."""
+        names = list(self.action_sets.values())[-1].names
+        return Commentary([name.replace("_", " ") for name in names], replay.actions[..., None])
 
     def simulator(self, count: int) -> "Simulator":
         """Allocate so many matches."""

@@ -41,6 +41,7 @@ from indoor_soccer_env.indoor.state import (
 )
 from indoor_soccer_env.jit import Array
 from indoor_soccer_env.kernels.lanes import aligned_zeros, padded
+from indoor_soccer_env.viewing.commentary import Commentary, Event
 from indoor_soccer_env.viewing.scene import Pitch
 
 
@@ -130,6 +131,18 @@ class Indoor(GameSpec):
         """What pictures show of the game."""
         sizes = ("half_length", "half_width", "goal_half_width", "player_radius", "ball_radius")
         return Pitch(self.team_size, self.max_cycles, *(getattr(self.rules, n) for n in sizes))
+
+    def commentary(self, replay: Any) -> Commentary:
+        """Return what the viewer says about a replay, beyond its positions."""
+        speed, friction = replay.ball[:, 4], max(self.rules.friction, 1e-9)
+        roll = speed * (speed + friction) / (2 * friction)
+        # Only a kick-off or the end of a stall puts a ball at rest exactly on the halfway line.
+        is_placed = (replay.ball[:, 0] == 0) & (speed == 0) & (replay.holder < 0)
+        has_moved = np.diff(replay.ball[:, :2], axis=0).any(axis=1)
+        has_scored = np.diff(replay.score, axis=0).any(axis=1)
+        drops = np.flatnonzero(is_placed[1:] & has_moved & ~has_scored) + 1
+        calls = [Event(tick, "restart", None, "Dropped ball") for tick in drops.tolist()]
+        return super().commentary(replay)._replace(reach=self.rules.reach, roll=roll, calls=calls)
 
     def simulator(self, count: int) -> "IndoorSimulator":
         """Allocate so many matches."""

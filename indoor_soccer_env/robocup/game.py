@@ -15,6 +15,7 @@ from indoor_soccer_env.core.statistics import new_tallies
 from indoor_soccer_env.jit import Array, run
 from indoor_soccer_env.robocup import match
 from indoor_soccer_env.robocup.actions import ACTION_SETS
+from indoor_soccer_env.robocup.commentary import commentary
 from indoor_soccer_env.robocup.model import parameters as p
 from indoor_soccer_env.robocup.model.geometry import unit, units
 from indoor_soccer_env.robocup.model.state import COMMAND, CONTACT, MATCH, PLAYER, SETUP, forwards
@@ -22,6 +23,7 @@ from indoor_soccer_env.robocup.model.transitions import checked_server
 from indoor_soccer_env.robocup.observations import inputs
 from indoor_soccer_env.robocup.rules.restarts import kick_off_spot
 from indoor_soccer_env.robocup.scenarios import goalie
+from indoor_soccer_env.viewing.commentary import Commentary
 from indoor_soccer_env.viewing.scene import Pitch
 
 _AT_THE_FEET = 0.6  # Metres ahead of a player who starts with the ball
@@ -118,6 +120,10 @@ class RoboCup(GameSpec):
     def pitch(self) -> Pitch:
         """What pictures show of the game."""
         return p.pitch(self.team_size, self.max_cycles)
+
+    def commentary(self, replay: Any) -> Commentary:
+        """Return what the viewer says about a replay, beyond its positions."""
+        return commentary(replay)
 
     def simulator(self, count: int) -> "RoboCupSimulator":
         """Allocate so many matches."""

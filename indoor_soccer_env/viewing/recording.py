@@ -1,5 +1,7 @@
 """What a recorded game holds, and the ways to look at it."""
 
+import functools
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,6 +9,8 @@ import numpy as np
 
 from indoor_soccer_env.common.files import StrPath
 from indoor_soccer_env.jit import Array
+from indoor_soccer_env.viewing.commentary import Commentary, Thoughts
+from indoor_soccer_env.viewing.endings import with_endings
 from indoor_soccer_env.viewing.scene import Pitch, Scene
 
 
@@ -34,6 +38,9 @@ class Recording:
     start: dict[str, Any] | None = None
     """The user's own starting position, if there was one."""
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_ask"}
+
     def __post_init__(self) -> None:
         if isinstance(self.names, str) or [type(name) for name in self.names] != [str, str]:
             raise ValueError(f"names must be two strings, home's and away's, got {self.names!r}")
@@ -52,10 +59,28 @@ class Recording:
         changes = np.argwhere(np.diff(self.score, axis=0)).tolist()
         return [(tick + 1, side) for tick, side in changes]
 
+    def keep_policies(self, ask: Callable[[Any, int], Thoughts]) -> None:
+        """Take a function of this game and a side, for ``thoughts``. Files and copies drop it."""
+        vars(self)["_ask"] = ask
+
+    def thoughts(self, side: int) -> Thoughts:
+        """Return what a side's policy made of each moment, as far as it can still be asked."""
+        return self._ask(self, side) if hasattr(self, "_ask") else Thoughts()
+
+    @functools.cached_property
+    def commentary(self) -> Commentary:
+        """The actions in words, and what else the game knows."""
+        return self.options.commentary(self)  # type: ignore[no-any-return]
+
+    @functools.cached_property
+    def shown(self) -> tuple[Array, Array, Array]:
+        """The players, the ball's place and the holder, with each goal's ball in the net."""
+        return with_endings(self)
+
     def scene(self, tick: int) -> Scene:
-        """Return the state after so many ticks."""
-        score = tuple(self.score[tick].tolist())
-        return Scene(self.players[tick], self.ball[tick, :2], int(self.holder[tick]), score, tick)
+        """Return what pictures show after so many ticks."""
+        players, ball, holder = (array[tick] for array in self.shown)
+        return Scene(players, ball, int(holder), tuple(self.score[tick].tolist()), tick)
 
     def watch(self, speed: float = 1.0) -> None:
         """Show the game in a window, until it ends or the window is closed."""

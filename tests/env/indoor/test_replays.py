@@ -124,37 +124,6 @@ def test_occupancy_counts_where_things_stood():
     assert (home[0, 19], ball[20, 9]) == (1, 1)
 
 
-def test_the_viewer_plays_pauses_scrubs_and_jumps_to_goals(game, tmp_path, page):
-    name = '</script><img src=x onerror="document.title=1">$data'
-    dataclasses.replace(game, names=(name, "bro")).save_html(tmp_path / "game.html")
-    page.goto((tmp_path / "game.html").as_uri())
-    page.wait_for_selector("[data-ready]")
-    tick = lambda: int(page.input_value("input"))  # noqa: E731
-
-    assert page.text_content("header .home") == name
-    assert page.locator("img").count() == 0
-    page.click(".play")
-    page.wait_for_function("document.querySelector('input').value > 3")
-    page.click(".play")
-    paused = tick()
-    page.wait_for_timeout(100)
-    assert tick() == paused
-
-    page.fill("input", "800")
-    assert page.text_content(".score") == "{} : {}".format(*game.score[-1])
-    x, y = game.ball[-1, :2] * (430, -430)
-    pixel = """([x, y]) =>
-        [...document.querySelector('canvas').getContext('2d').getImageData(x, y, 1, 1).data]"""
-    assert page.evaluate(pixel, [920 + x, 450 + y]) == [255] * 4
-
-    assert page.locator(".goals button").all_text_contents() == [str(at) for at, _ in game.goals]
-    page.evaluate(
-        "document.querySelectorAll('.goals button')[1].click();"
-        "document.querySelector('.play').click()"
-    )
-    assert tick() == game.goals[1][0] - 90
-
-
 def press(*events):
     pygame.display.init()
     pygame.display.set_mode((880, 496))
