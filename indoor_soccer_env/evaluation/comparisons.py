@@ -106,9 +106,11 @@ def compare(
         entry: dict[str, Any] = dict(zip(("candidate", "baseline", "opponents"), who, strict=True))
         entry |= {"environment": chosen.environment, "setting": chosen.flags(), "games": games}
         entry["commit"] = str(commit or "") or (_head() if store else "")
-        kept.remember(entry | overall | {"verdict": verdict})
-        behind = Tournament(chosen, field, names[0], matches, played, kept.history())
-    return Comparison(overall, pd.DataFrame(rows, names), verdict, behind)
+        kept.remember(entry := entry | overall | {"verdict": verdict})
+        entry["by_opponent"] = pd.DataFrame(rows, names)
+        entry["alpha"], entry["names"] = alpha, [one.name for side in given for one in side]
+        behind = Tournament(chosen, field, names[0], matches, played, kept.history(), entry)
+    return Comparison(overall, entry["by_opponent"], verdict, behind)
 
 
 def difference(new: Array, old: Array, alpha: float) -> dict[str, float]:

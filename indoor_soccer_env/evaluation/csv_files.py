@@ -8,7 +8,7 @@ from indoor_soccer_env.common.files import StrPath
 from indoor_soccer_env.common.tables import read_table, write_table
 from indoor_soccer_env.evaluation.features import is_identifier
 
-_NAMES = ("home", "away", "setting", "home_fingerprint", "away_fingerprint", "replay")
+_NAMES = ("home", "away", "setting", "pairing", "home_fingerprint", "away_fingerprint", "replay")
 _TIMES = r"(?:\d[\d ./:-]*)?"
 
 

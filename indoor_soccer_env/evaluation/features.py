@@ -1,6 +1,7 @@
 """Which columns of a table describe a match, and how far each value is from the usual."""
 
 import re
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ _IDENTIFIER = re.compile(
     r"(?i:(^|[\W_])(ids?|seeds?|index|idx|number|no|nr|uuid|timestamp)\.?$|^(id|seed)[\W_]"
     r"|^(game|match|series|run|row|#|unnamed: \d+)$)|[a-z](Id|ID|Seed)$"
 )
+SIDE = re.compile(r"(?<![a-z])(home|away)(?![a-z])", re.IGNORECASE)
 _MOMENT = re.compile(r"(.+)_(mean|median|var|std|skew|kurtosis)")
 _TIMING = " (timing)"
 _FEWEST_EVENTS = {"mean": 1, "median": 1, "var": 2, "std": 2, "skew": 3, "kurtosis": 4}
@@ -21,6 +23,25 @@ _FEWEST_EVENTS = {"mean": 1, "median": 1, "var": 2, "std": 2, "skew": 3, "kurtos
 def is_identifier(name: Any) -> bool:
     """Tell whether a column's name says that it only labels the match."""
     return bool(_IDENTIFIER.search(str(name)))
+
+
+def other_side(name: str) -> str:
+    """Return the name of a column's counterpart, such as ``away_shots`` for ``home_shots``."""
+    swaps = {"home": "away", "Home": "Away", "HOME": "AWAY"}
+    swaps |= {away: home for home, away in swaps.items()}
+    return SIDE.sub(lambda found: swaps.get(found[0], found[0]), name)
+
+
+def parts_of(name: str) -> tuple[str, str]:
+    """Split a column's name into its side, which may be empty, and its statistic."""
+    side, _, statistic = name.partition("_")
+    return (side, statistic) if side in ("home", "away") else ("", name)
+
+
+def pairing_of(options: Mapping[str, Any], home: str, away: str) -> str:
+    """Name a pairing. Its two legs share the name, unless the game treats the sides differently."""
+    is_even = len(set(options["team_size"])) == 1 and not options.get("scenario")
+    return " v ".join(sorted([home, away]) if is_even else [home, away])
 
 
 def is_timing(name: str) -> bool:

@@ -4,16 +4,16 @@ import numpy as np
 import pandas as pd
 
 from indoor_soccer_env.common.extras import needs_extra
-from indoor_soccer_env.evaluation.features import deviations, features_of, is_timing
+from indoor_soccer_env.evaluation.features import deviations, features_of, is_timing, other_side
+from indoor_soccer_env.evaluation.reasons import in_words
 from indoor_soccer_env.jit import Array
 
-MIN_MATCHES = 20
+MIN_MATCHES = 10
 """Pairings with fewer are judged together or, if that is still too few, among all the matches."""
 _BLOCK = 2500  # The local outlier factor takes quadratic time, so larger pairings are split.
 _NEIGHBOURS = 35
 _TIMING_WEIGHT = 0.25
-_PAIRING = ("series", "setting", "home", "away")
-_ADDED = ["strangeness", "result_surprise", "course_surprise", "reasons"]
+_ADDED = ["strangeness", "result_surprise", "course_surprise", "reasons", "oddest", "oddest_usual"]
 
 
 def find_outliers(
@@ -31,54 +31,86 @@ def find_outliers(
             seeds, text and constant columns are not features. An empty cell counts as typical.
         home_goals: The column of one side's goals.
         away_goals: The column of the other side's goals.
-        by: The columns that tell pairings apart; by default those of ``series``,
-            ``setting``, ``home`` and ``away`` that exist.
+        by: The columns that tell pairings apart. By default they are ``setting`` and ``pairing``,
+            or else the two names in ``home`` and ``away``, in either order.
         seed: Decides the isolation forest's random draws.
 
     Returns:
         Every row with its index, strangest first, and with ``strangeness``, its two parts
         ``result_surprise`` and ``course_surprise``, and ``reasons`` in words. A surprise of 0
-        is the median match, and about one match in twenty exceeds 1.
+        is the median match, and about one match in twenty exceeds 1. ``oddest`` is the column
+        that stands out most, if any does, and ``oddest_usual`` is its usual value.
     """
     table = frame.drop(columns=_ADDED, errors="ignore").reset_index(drop=True)
-    by = [name for name in _PAIRING if name in table] if by is None else list(by)
-    for name in (home_goals, away_goals, *by):
+    for name in (home_goals, away_goals, *(by or [])):
         if name not in table:
             known = ", ".join(map(str, table.columns))
             raise ValueError(f"there is no column {name!r}; the columns are {known:.400}")
     if len(table) < 3:
         raise ValueError(f"outliers need at least 3 matches, got {len(table)}")
-    scores, features = features_of(table, [home_goals, away_goals], by)
-    pairing = table.groupby(by, dropna=False).ngroup() if by else pd.Series(0, table.index)
-    pairing[pairing.map(pairing.value_counts()) < MIN_MATCHES] = -1
-    judged = pd.concat(
-        _judge(scores.loc[rows], features.loc[rows], seed)
-        for rows in table.groupby(pairing).groups.values()
-    )
-    if 0 < (rare := pairing == -1).sum() < min(MIN_MATCHES, len(table)):
+    labels = [name for name in ("home", "away") if name in table] if by is None else list(by)
+    scores, features = features_of(table, [home_goals, away_goals], labels)
+    teams = pd.DataFrame({side: table.get(side, side) for side in ("home", "away")}, table.index)
+    teams = teams.map(str)
+    keys = _pairings(table, teams) if by is None else table[list(by)].assign(_all=0)
+    pairing = keys.groupby(list(keys), dropna=False).ngroup()
+    size = pairing.map(pairing.value_counts())
+    is_rare = (size < MIN_MATCHES) & (size < len(table))
+    # In a return leg the teams have changed sides. The store tells them apart by fingerprint.
+    at_home = table.get("home_fingerprint", teams["home"])
+    is_return = (at_home != at_home.groupby(pairing).transform("first")) & ~is_rare & (by is None)
+
+    def judged(rows: pd.Index, swapped: pd.Series) -> pd.DataFrame:
+        both = scores.loc[rows].join(features)
+        return _judge(both, teams.loc[rows], swapped[rows], seed)
+
+    groups = table.groupby(pairing.mask(is_rare, -1)).groups.values()
+    found = pd.concat(judged(rows, is_return) for rows in groups).sort_index()
+    if 0 < is_rare.sum() < min(MIN_MATCHES, len(table)):
         # So few cannot tell what is usual, and one alone would always be.
-        judged.loc[table.index[rare]] = _judge(scores, features, seed)[rare]
-    ranked = table.join(judged).set_axis(frame.index)
+        found.loc[is_rare] = judged(table.index, is_return & False)[is_rare]
+    for row in table.index[is_rare]:
+        caveat = f"compared with other pairings, since its own has only {size[row]} of the matches"
+        found.loc[row, "reasons"] = "; ".join(filter(None, [found.loc[row, "reasons"], caveat]))
+    ranked = table.join(found).set_axis(frame.index)
     return ranked.sort_values("strangeness", ascending=False, kind="stable")
 
 
-def _judge(scores: pd.DataFrame, features: pd.DataFrame, seed: int) -> pd.DataFrame:
-    features = features.loc[:, features.nunique() > 1]
-    home, away = deviations(scores).T
+def _pairings(table: pd.DataFrame, teams: pd.DataFrame) -> pd.DataFrame:
+    """Return columns in which the matches of one pairing are equal."""
+    if "pairing" in table:
+        return table.filter(["setting", "pairing"])
+    # A setting may treat the sides differently, so its legs stay apart.
+    names = teams if "setting" in table else np.sort(teams.to_numpy(), axis=1)
+    return table.filter(["series", "setting"]).join(pd.DataFrame(names))
+
+
+def _judge(both: pd.DataFrame, teams: pd.DataFrame, swapped: pd.Series, seed: int) -> pd.DataFrame:
+    """Judge matches by their two scores and their features. ``swapped`` marks return legs."""
+    names, flip = [str(name) for name in both], swapped.to_numpy()[:, None]
+    partners = [other if (other := other_side(name)) in names[2:] else name for name in names[2:]]
+    mirror = [1, 0, *map(names.index, partners)]
+
+    def turned(values: Array) -> Array:
+        """Put each team in the columns that it has in the first leg, or put it back."""
+        return np.where(flip, values[..., mirror], values)
+
+    aligned = pd.DataFrame(turned(both.to_numpy()))
+    z, typical = deviations(aligned), np.hstack([aligned.mean()[:2], aligned.median()[2:]])
     # Who won by how much counts twice as much as how many goals fell. The constants are the
     # median and the 95th percentile of this distance for independent normal deviations.
-    distance = np.sqrt((home - away) ** 2 / 2 + (home + away) ** 2 / 4)
-    result, course = (distance - 1.0) / (2.14 - 1.0), np.zeros(len(scores))
-    z = deviations(features)
-    timing = np.array([is_timing(name) for name in features], bool)
-    weights = np.where(timing, _TIMING_WEIGHT, 1.0)
-    if z.size and len(z) > 2:
+    distance = np.sqrt((z[:, 0] - z[:, 1]) ** 2 / 2 + (z[:, 0] + z[:, 1]) ** 2 / 4)
+    result, course = (distance - 1.0) / (2.14 - 1.0), np.zeros(len(z))
+    weights = np.where(list(map(is_timing, names)), _TIMING_WEIGHT, 1.0)
+    varied = np.flatnonzero(aligned.nunique()[2:] > 1) + 2
+    if len(varied) and len(z) > 2:
         shuffled = np.random.default_rng(seed).permutation(len(z))
         for block in np.array_split(shuffled, -(-len(z) // _BLOCK)):
-            course[block] = _course_surprise(z[block], weights, seed)
-    parts = np.hypot(result.clip(0), course.clip(0)) + 0.01 * (result + course), result, course
-    columns = *parts, _reasons(scores, result, features, z * weights)
-    return pd.DataFrame(dict(zip(_ADDED, columns, strict=True)), scores.index)
+            course[block] = _course_surprise(z[np.ix_(block, varied)], weights[varied], seed)
+    strangeness = np.hypot(result.clip(0), course.clip(0)) + 0.01 * (result + course)
+    said = _reasons(both, turned(typical), abs(turned(z)) * weights, result > 1, teams)
+    columns = strangeness, result, course, *said
+    return pd.DataFrame(dict(zip(_ADDED, columns, strict=True)), both.index)
 
 
 def _course_surprise(z: Array, weights: Array, seed: int) -> Array:
@@ -111,19 +143,25 @@ def _scaled(values: Array) -> Array:
     return (values - median) / max(3 * (quartile - median), 0.01)  # type: ignore[no-any-return]
 
 
-def _reasons(scores: pd.DataFrame, result: Array, features: pd.DataFrame, z: Array) -> list[str]:
-    usual = "{:.1f}:{:.1f}".format(*scores.mean())
-    said = [
-        ["the score is missing"]
-        if np.isnan(home + away)
-        else [f"score {home:g}:{away:g} (usually {usual})"] * bool(surprise > 1)
-        for (home, away), surprise in zip(scores.to_numpy().tolist(), result, strict=True)
-    ]
-    names, values, typical = list(features), features.to_numpy(), features.median().to_numpy()
-    oddest = np.argsort(-abs(z), axis=1, kind="stable")[:, :3]
-    for row, place in np.argwhere(np.take_along_axis(abs(z), oddest, axis=1) > 2).tolist():
-        column = oddest[row, place]
-        said[row].append(
-            f"{names[column]} {values[row, column]:.4g} (usually {typical[column]:.4g})"
-        )
-    return ["; ".join(reasons) for reasons in said]
+def _reasons(
+    table: pd.DataFrame, usual: Array, oddness: Array, is_upset: Array, teams: pd.DataFrame
+) -> tuple[list[str], list[str], Array]:
+    """Return each match's reasons, its oddest column and that column's usual value.
+
+    The first two columns of ``table`` and of the arrays are the score.
+    """
+    names, values, sides = list(map(str, table)), table.to_numpy(), teams.to_dict("records")
+    said = [["the score is missing"] * bool(gap) for gap in np.isnan(values[:, :2]).any(axis=1)]
+    for row in np.flatnonzero(is_upset).tolist():
+        score = "it ended {:g} : {:g} (usually {:.1f} : {:.1f})"
+        said[row] = said[row] or [score.format(*values[row, :2], *usual[row, :2])]
+    three = np.argsort(-oddness[:, 2:], axis=1, kind="stable")[:, :3] + 2
+    for row, place in np.argwhere(np.take_along_axis(oddness, three, axis=1) > 2).tolist():
+        cell = row, three[row, place]
+        said[row].append(in_words(names[cell[1]], values[cell], usual[cell], sides[row]))
+    oddest, is_odd = oddness.argmax(axis=1), is_upset | (oddness[:, 2:] > 2).any(axis=1)
+    return (
+        ["; ".join(reasons) for reasons in said],
+        np.where(is_odd, np.array(names)[oddest], "").tolist(),
+        np.where(is_odd, usual[np.arange(len(usual)), oddest], np.nan),
+    )

@@ -20,6 +20,7 @@ from indoor_soccer_env.core.replay import MAX_TICKS
 from indoor_soccer_env.core.results import Results, series_seeds
 from indoor_soccer_env.core.spec import GameSpec
 from indoor_soccer_env.evaluation.entrants import Entrant, is_compiled, portable
+from indoor_soccer_env.evaluation.features import pairing_of
 from indoor_soccer_env.evaluation.store import Store, series_key, with_seeds
 from indoor_soccer_env.jit import Array
 
@@ -101,7 +102,7 @@ def play_pairings(
     matches, leg = pd.concat(frames, ignore_index=True), pd.DataFrame(rows)
     leg = leg.iloc[np.repeat(leg.index, list(map(len, frames)))].reset_index(drop=True)
     matches["replay"] = with_seeds(leg["replay"], matches["seed"])
-    return leg[["home", "away"]].join(matches), played
+    return leg[["home", "away"]].join(matches).assign(pairing=leg["pairing"]), played
 
 
 def _describe(
@@ -119,6 +120,7 @@ def _describe(
         "options": json.dumps(game.to_json(), sort_keys=True),
         "home": str(sides[0].name),
         "away": str(sides[1].name),
+        "pairing": pairing_of(game.to_json(), str(sides[0].name), str(sides[1].name)),
         "home_fingerprint": prints[sides[0]],
         "away_fingerprint": prints[sides[1]],
         "replay": command if all(words) and game.max_cycles <= MAX_TICKS else "",

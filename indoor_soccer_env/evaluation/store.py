@@ -19,6 +19,7 @@ from indoor_soccer_env.common.files import StrPath, file_digest
 from indoor_soccer_env.core.results import Results
 from indoor_soccer_env.core.statistics import STATISTICS
 from indoor_soccer_env.evaluation.entrants import digest
+from indoor_soccer_env.evaluation.features import pairing_of
 from indoor_soccer_env.kernels.cache import source_digest
 
 FORMAT = 2
@@ -209,9 +210,10 @@ class Store:
             else ""
             for row in series.to_dict("records")
         ]
+        series["pairing"] = [_pairing(row) for row in series.to_dict("records")]
         found = games.merge(series, on="series")
         found["replay"] = with_seeds(found["replay"], found["seed"])
-        who = "series", "environment", "home_fingerprint", "away_fingerprint", "replay"
+        who = "series", "pairing", "environment", "home_fingerprint", "away_fingerprint", "replay"
         return found[["home", "away", *_COLUMNS, *who]]
 
     def remember(self, comparison: Mapping[str, Any]) -> None:
@@ -224,6 +226,13 @@ class Store:
     def history(self) -> pd.DataFrame:
         """Return every comparison, oldest first."""
         return self._read("history", "ORDER BY rowid")
+
+
+def _pairing(series: Mapping[str, Any]) -> str:
+    """Tell pairings apart by what played, since names change and recur."""
+    prints = series["home_fingerprint"], series["away_fingerprint"]
+    teams = pairing_of(json.loads(series["options"]), *prints)
+    return f"pairing {digest(series['environment'], series['options'], teams)[:12]}"
 
 
 def _quoted(names: Sequence[str]) -> str:

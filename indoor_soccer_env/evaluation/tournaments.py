@@ -30,6 +30,9 @@ class Tournament:
     """How many of them were not in the store."""
     history: pd.DataFrame
     """The store's comparisons."""
+    comparison: dict[str, Any] | None = None
+    """If ``compare`` played the matches: its entry in the history, with ``by_opponent``,
+    ``alpha``, and the own ``names`` of the first entrants, which play as candidate and baseline."""
 
     @functools.cached_property
     def cross_table(self) -> pd.DataFrame:

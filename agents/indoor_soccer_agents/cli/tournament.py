@@ -70,7 +70,8 @@ def tournament(
 def _describe(held: Any) -> str:
     cells, order = held.cross_table, held.ratings.index
     cells["cell"] = [
-        f"{margin:+.2f} ±{high - margin:.2f}" for margin, high in cells[["margin", "high"]].values
+        f"{margin:+.2f}" + f" ±{high - margin:.2f}" * math.isfinite(high)
+        for margin, high in cells[["margin", "high"]].values
     ]
     table = cells.pivot(index="entrant", columns="opponent", values="cell").loc[order, order]
     table = table.set_axis([f"v {place + 1}" for place in range(len(order))], axis=1).fillna("")
@@ -80,5 +81,5 @@ def _describe(held: Any) -> str:
     return (
         f"{held.game.environment} {held.game.flags()}: {len(held.matches):,} matches, "
         f"{held.played:,} of them new\n{table.to_string()}\n"
-        "Cells are goal differences in a game; ± is a 95% interval."
+        "Cells are goal differences in a game; ± is a 95% interval, which needs three games."
     )

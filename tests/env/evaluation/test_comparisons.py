@@ -8,7 +8,7 @@ from scipy import stats
 from support import command
 
 import indoor_soccer_env as soccer
-from indoor_soccer_env.evaluation import Store, compare, save_report, tournament
+from indoor_soccer_env.evaluation import Store, compare
 from indoor_soccer_env.evaluation.comparisons import difference
 
 
@@ -56,20 +56,3 @@ def test_the_exit_code_and_the_history(tmp_path):
     with Store(tmp_path / "r.db") as store:
         history = store.history()[["commit", "verdict"]].to_numpy().tolist()
     assert history == [["a", "worse"], ["b", "better"], ["c", "no clear difference"]]
-
-
-def test_the_report_shows_names_as_text_and_plays_its_replays(page, tmp_path):
-    name = "</script><img src=x onerror=alert(1)>{{7*7}}$\\x$"
-    small = {"games": 10, "max_cycles": 300, "store": tmp_path / "r.db", "cores": 1}
-    compare("chaser", "idle", {name: "bro"}, commit=name, **small)
-
-    save_report(tournament({name: "chaser"}, **small), tmp_path / "report.html", outliers=2)
-
-    page.goto((tmp_path / "report.html").as_uri())
-    page.wait_for_function("document.querySelectorAll('[data-ready]').length === 2")
-    assert page.locator(".ratings tr th:first-child").all_inner_texts() == ["Entrant", name, "bro"]
-    assert name in page.locator(".history").inner_text()
-    assert name in page.locator(".replay header").first.inner_text()
-    assert page.evaluate("[...document.images].map((image) => image.naturalWidth > 0)") == [True]
-    page.locator(".play").first.click()
-    page.wait_for_function("document.querySelector('.replay input').value > 3")

@@ -9,7 +9,7 @@ import pytest
 from support import TO_BALL, command
 
 import indoor_soccer_env as soccer
-from indoor_soccer_env.evaluation import find_outliers, read_matches, save_csv
+from indoor_soccer_env.evaluation import Store, find_outliers, read_matches, save_csv, tournament
 
 
 class Faulty:
@@ -34,8 +34,8 @@ def test_planted_faults_rank_in_the_top_20_with_their_reasons():
     ranked = find_outliers(pd.concat([*parts, series("chaser", 995, 3)], ignore_index=True))
 
     assert set(range(5)) <= set(ranked.index[:20])
-    assert "home_least_running 0 " in ranked["reasons"][0]
-    assert "home_late_running 0 " in ranked["reasons"][4]
+    assert "the laziest player of home ran 0% of the time" in ranked["reasons"][0]
+    assert "the players of home ran 0% of the second half" in ranked["reasons"][4]
 
 
 def league(rows=200, seed=0):
@@ -64,6 +64,45 @@ def test_each_pairing_has_its_own_usual():
     level.loc[3, "home_goals"] = 13
 
     assert find_outliers(pd.concat([level, lopsided], ignore_index=True)).index[0] == 3
+
+
+def two_legs(games=20):
+    """A team that loses the ball about 130 times against one that does about 10 times."""
+    random, rows = np.random.default_rng(0), []
+    for game in range(games):
+        teams = [("clumsy", 0, 130 + game % 5), ("neat", random.poisson(4), 10 + game % 3)]
+        rows.append(np.ravel(np.array(teams[:: 1 if game % 2 else -1], object)))
+    names = [f"{side}{part}" for side in ("home", "away") for part in ("", "_goals", "_turnovers")]
+    return pd.DataFrame(rows, columns=names).infer_objects()
+
+
+@pytest.mark.parametrize(("row", "side"), [(3, "home"), (4, "away")])
+def test_both_legs_are_one_pairing_and_reasons_name_the_team(row, side):
+    frame = two_legs(12)
+    frame.loc[row, f"{side}_turnovers"] = 264
+    own = np.where(frame["home"] == "clumsy", frame["home_turnovers"], frame["away_turnovers"])
+
+    first = find_outliers(pd.concat([frame, league(40).assign(home="a", away="b")])).iloc[0]
+
+    assert f"clumsy lost the ball 264 times (usually {np.median(own):g})" in first["reasons"]
+    assert "other pairings" not in first["reasons"]
+    assert (first["oddest"], first["oddest_usual"]) == (f"{side}_turnovers", np.median(own))
+
+
+def test_a_match_says_so_if_it_was_not_judged_by_its_own_pairing():
+    frame = pd.concat([two_legs(6), league(40).assign(home="a", away="b")], ignore_index=True)
+
+    says_so = find_outliers(frame)["reasons"].str.contains("its own has only 6 of the matches")
+
+    assert says_so.sort_index().tolist() == [True] * 6 + [False] * 40
+
+
+@pytest.mark.parametrize(("options", "count"), [({}, 1), ({"team_size": (2, 1)}, 2)])
+def test_the_legs_of_an_uneven_game_are_two_pairings(options, count, tmp_path):
+    held = tournament(["chaser"], games=4, max_cycles=9, store=tmp_path / "r.db", **options)
+
+    with Store(tmp_path / "r.db") as store:
+        assert held.matches["pairing"].nunique() == store.matches()["pairing"].nunique() == count
 
 
 def test_labels_and_constant_or_empty_columns_change_nothing():
