@@ -35,7 +35,7 @@ def false_alarms():
 
 def power():
     baseline = soccer.Graded("chaser", 0.1)
-    for extra in (0.02, 0.03, 0.04):
+    for extra in (0.01, 0.02):
         worse = soccer.Graded("chaser", 0.1 + extra)
         found = [compare(worse, baseline, seed=seed) for seed in range(40)]
         loss = -np.mean([one.overall["difference"] for one in found])

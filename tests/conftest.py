@@ -41,7 +41,7 @@ def page(launch, installed, request):
     """A Chromium page on one of ``SCREENS``. Any script error or network request fails the test."""
     screen, faults = SCREENS[getattr(request, "param", "laptop")], []
     page = launch(installed("chromium", "google-chrome")).new_page(**screen)
-    page.on("pageerror", faults.append)
+    page.on("pageerror", lambda error: faults.append(error))
     page.on("request", lambda r: r.url.startswith("http") and faults.append(r.url))
     yield page
     page.close()
