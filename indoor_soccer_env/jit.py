@@ -21,6 +21,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 as_int: Callable[[Any], int] = np.intp  # type: ignore[assignment]
 """Widens to int64. Numba compiles a kernel again for each narrower type and each literal."""
+as_bool: Callable[[Any], bool] = np.bool_  # type: ignore[assignment]
+"""Makes a literal True or False an ordinary one, for the same reason."""
 
 # No fastmath: reordered arithmetic would make a game depend on the CPU. No reference counting:
 # it costs more than the physics.
@@ -42,7 +44,7 @@ def kernel(function: Function) -> Function:
 
 def routine(function: Function) -> Function:
     """Like ``kernel``, but called and not copied into its callers, which keeps them small."""
-    return _register(function)
+    return _register(function, forceinline=False)  # Unless told, it would take its caller's.
 
 
 def inlined(function: Function) -> Function:
