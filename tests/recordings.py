@@ -56,7 +56,7 @@ def views_of():
 def simulated_view(row, width):
     """Return what the wandering player would see with a cone of another width."""
     view = np.full((landmarks.SLOTS, 2), -1, np.float32)
-    compiled(see_landmarks)(row.px, row.py, row.body + row.neck, width, view.ravel())
+    compiled(see_landmarks)(row.px, row.py, row.body + row.neck, width, 3.0, view.ravel())
     pairs = zip(landmarks.NAMES, view.tolist(), strict=True)
     return [(name, round(way, 1), angle) for name, (way, angle) in pairs if way >= 0]
 

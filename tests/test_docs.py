@@ -37,6 +37,7 @@ CLAIMS = {
     "paper.md": (PIPE, lambda pipe: len(pipe.history) >= 50),
     "policies.md": (soccer.Results, home_wins),
     "replays.md": (soccer.Replay, lambda replay: replay.reproduces()),
+    "robocup-logs.md": (robocup.LoggedMatch, lambda match: match.is_complete),
     "robocup-matches.md": (Form, lambda env: env.arena.matches["tick"].all()),
     "robocup-model.md": (np.ndarray, lambda a: a.dtype == robocup.STATE and a["ball_vx"].all()),
     "robocup-teams.md": (ParticleFilter, lambda found: abs(found.position[0] + 20) < 1),

@@ -217,6 +217,12 @@ class Arena:
         self.simulator.reset(chosen)
         if len(self.seats.members):
             run(draw_members, self._pinned, self.matches, chosen)
+        for side, lineup in enumerate(self.lineups):
+            for number, seated in enumerate(lineup):
+                for index in (
+                    chosen[self.seats.playing[chosen, side] == number] if seated.coach else ()
+                ):
+                    self.simulator.coach(int(index), side, seated.coach)
         for mask, placement in self._starts:
             self.simulator.place(chosen[mask[chosen]], placement)
 

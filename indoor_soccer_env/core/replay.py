@@ -1,8 +1,9 @@
 """One game, tick by tick: recording it, storing it and playing it again."""
 
 import json
-from collections.abc import Mapping
-from typing import Any, Self
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,27 +21,49 @@ MAX_TICKS = 1_000_000
 _STATES = ("players", "ball", "holder", "score")
 
 
+class LogFormat(NamedTuple):
+    """How another program stores the matches of one of the games."""
+
+    is_named: Callable[[StrPath], bool]
+    """Whether a path asks for this format."""
+    is_in: Callable[[StrPath], bool]
+    """Whether a file that is no archive has it."""
+    read: "Callable[[StrPath], Replay]"
+    write: "Callable[[Replay, StrPath], None]"
+    kind: str
+    """What such a match is called in an archive."""
+    from_archive: "Callable[[dict[str, Any], dict[str, Array]], Replay]"
+
+
+LOG_FORMATS: list[LogFormat] = []
+
+
 class Replay(Recording):
     """A recorded game, with the seed and the actions that play it again.
 
-    Its ``actions`` are (ticks, players) numbers indoors, and in RoboCup (cycles, players, 5): the
-    fields of each command.
+    Its ``actions`` are (ticks, players) numbers indoors, and in RoboCup (cycles, players, 9): the
+    fields of each command, with its message in three parts.
     """
 
     options: GameSpec
 
     def replayed(self) -> "Replay":
         """Play the recorded actions again from the seed, under this release's rules."""
-        return self._again().replay(self.seed, self.names, self.start)
+        return self._again().replay(self._seed(), self.names, self.start)
 
     def reproduces(self) -> bool:
         """Tell whether the recorded actions give the recorded game, bit for bit."""
-        return self._is_like(self.replayed())
+        return self.seed is not None and self._is_like(self.replayed())
 
     def states(self) -> dict[str, Array] | None:
         """Return the game's whole state at each tick, or None if it would be another game now."""
         tape = self._again()
-        return tape.states() if self._is_like(tape.replay(self.seed, self.names)) else None
+        return tape.states() if self._is_like(tape.replay(self._seed(), self.names)) else None
+
+    def _seed(self) -> int:
+        if self.seed is None:
+            raise ValueError("a match from a log has no seed, so it cannot be played again")
+        return self.seed
 
     def _is_like(self, other: "Replay") -> bool:
         return all(np.array_equal(getattr(self, name), getattr(other, name)) for name in _STATES)
@@ -51,7 +74,7 @@ class Replay(Recording):
     def _again(self) -> "Tape":
         spec, own = self.options, _recorded_set(self.options)
         arena = Arena(spec, 1, agents=[*spec.team(HOME), *spec.team(AWAY)])
-        arena.reset(self.seed, placement=spec.placement(self.start) if self.start else None)
+        arena.reset(self._seed(), placement=spec.placement(self.start) if self.start else None)
         arena.simulator.take_frames(self._frames(slice(1)))
         arena.seats.numbers[:] = NO_NUMBER
         tape, table = Tape(arena), arena.arrays[own.table]
@@ -78,12 +101,7 @@ class Replay(Recording):
         checks.one_of("observation", observation, (None, *spec.observations))
         sides = (HOME, AWAY) if side is None else [checks.whole("side", side, HOME, AWAY)]
         arena = Arena(spec, len(self), agents=[*spec.team(HOME), *spec.team(AWAY)])
-        if not arena.simulator.take_frames(self._frames(slice(-1))):
-            if (states := self.states()) is None:
-                raise ValueError(
-                    "under this release's rules, the replay's actions give another game"
-                )
-            arena.load({name: array[:-1] for name, array in states.items()})
+        self._load_states(arena)
         codings = [Coding(*one) for one in self.codings] if self.codings else [spec.coding] * 2
         codings = [spec.coding._replace(observation=observation)] * 2 if observation else codings
         seen = [arena.inputs(spec.team(one), codings[one]) for one in sides if spec.team(one)]
@@ -92,19 +110,44 @@ class Replay(Recording):
         actions = self.actions[:, [player for one in sides for player in spec.team(one)]]
         return np.hstack(seen), actions.astype(np.int64) if actions.ndim == 2 else actions
 
+    def _load_states(self, arena: Arena) -> None:
+        """Put each match of an arena in the state from which one tick was played."""
+        if arena.simulator.take_frames(self._frames(slice(-1))):
+            return
+        if (states := self.states()) is None:
+            raise ValueError("under this release's rules, the replay's actions give another game")
+        arena.load({name: array[:-1] for name, array in states.items()})
+
     def save(self, path: StrPath) -> None:
-        """Write the replay to exactly this path, without pickle and without loss."""
+        """Write the replay to exactly this path, without pickle and without loss.
+
+        A name that ends in ``.rcg`` or ``.rcg.gz`` gives the RoboCup server's game log instead.
+        """
+        for one in LOG_FORMATS:
+            if one.is_named(path):
+                return one.write(self, path)
+        return self._write(path)
+
+    def _write(self, path: StrPath) -> None:
         header = {"environment": self.environment, "options": self.options.to_json()}
         header |= {name: getattr(self, name) for name in ("seed", "names", "codings", "start")}
         arrays = {"actions": self.actions.T, "holder": self.holder, "score": self.score}
         arrays |= {"players": _differences(self.players), "ball": _differences(self.ball)}
         write_archive(path, _file_kind(self.options.kind), header, arrays)
 
-    @classmethod
-    def load(cls, path: StrPath) -> Self:
-        """Read what ``save`` wrote, of any game."""
+    @staticmethod
+    def load(path: StrPath) -> "Replay":
+        """Read what ``save`` wrote, of any game, or a game log of the RoboCup server."""
+        with Path(path).open("rb") as file:
+            is_archive = file.read(2) == b"PK"
+        for one in LOG_FORMATS:
+            if not is_archive and one.is_in(path):
+                return one.read(path)
         games = {_file_kind(kind): game for kind, game in GAMES.items()}
-        with read_archive(path, *sorted(games, key=len)) as (header, arrays):
+        logs = {one.kind: one for one in LOG_FORMATS}
+        with read_archive(path, *sorted(games, key=len), *logs) as (header, arrays):
+            if header["kind"] in logs:
+                return logs[header["kind"]].from_archive(header, arrays)
             spec = games[header["kind"]].from_json(header["options"])
             total, actions = sum(spec.team_size), np.ascontiguousarray(arrays["actions"].T)
             states = checks.whole("the number of ticks", len(actions), 1, MAX_TICKS) + 1
@@ -117,7 +160,7 @@ class Replay(Recording):
                 checks.one_of("action_set", action_set, spec.action_sets)
             home, away = map(str, header["names"])
             players, ball = _sums(arrays["players"]), _sums(arrays["ball"])
-            return cls(
+            return Replay(
                 options=spec,
                 seed=checks.whole("seed", header["seed"], 0),
                 names=(home, away),
@@ -159,7 +202,7 @@ class Tape:
         self, seed: int, names: tuple[str, str], start: Mapping[str, Any] | None = None
     ) -> Replay:
         """Return what has been recorded."""
-        arena, states, spec = self.arena, self.states(), self.arena.spec
+        arena, states, spec = self.arena, self.states(), self.arena.simulator.recorded_spec()
         drawn = [
             team[n] for team, n in zip(arena.lineups, arena.seats.playing[0], strict=True) if team
         ]

@@ -72,6 +72,14 @@ class Simulator(Protocol):
         """Put the chosen matches in the position that ``GameSpec.placement`` gave."""
         raise TypeError(f"{self.spec.environment} takes no starting position")
 
+    def coach(self, index: int, side: int, choose: Callable[..., Any]) -> None:
+        """Let a policy's ``choose_types`` pick its players for a match that is about to begin."""
+        return
+
+    def recorded_spec(self) -> GameSpec:
+        """Return the options that, with the seed and the actions, give the first match again."""
+        return self.spec  # type: ignore[no-any-return]
+
     def take_frames(self, frames: Frames) -> bool:
         """Put each match in the position of its frame, and tell whether frames suffice for that."""
         return False

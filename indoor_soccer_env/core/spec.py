@@ -39,9 +39,12 @@ class GameOptions(TypedDict, total=False):
     shaping: float | None
     shaping_discount: float | None
     scenario: str | None
-    rules: Sequence[Any] | None
+    rules: Sequence[Any] | Mapping[str, Any] | None
     server: int | None
     noise: bool | None
+    stoppages: bool | None
+    player_types: Literal["drawn", "default"] | Sequence[Any] | Array | None
+    assigned_types: Sequence[Sequence[int] | None] | None
 
 
 class Coding(NamedTuple):
@@ -153,7 +156,7 @@ class GameSpec:
             ("--option", own, usual),
         ]:
             for name, value in chosen.items():
-                words += [flag, f"{name}={value!r}"] if value != default[name] else []
+                words += [flag, f"{name}={value!r}"] if value != default.get(name) else []
         return shlex.join(words)
 
     @property

@@ -6,6 +6,7 @@ with needs_extra("evaluation"):
     from indoor_soccer_env.evaluation.comparisons import Comparison, compare
     from indoor_soccer_env.evaluation.csv_files import read_matches, save_csv
     from indoor_soccer_env.evaluation.entrants import Entrant
+    from indoor_soccer_env.evaluation.logs import read_logs
     from indoor_soccer_env.evaluation.outliers import find_outliers
     from indoor_soccer_env.evaluation.report import save_report
     from indoor_soccer_env.evaluation.store import Store
@@ -18,6 +19,7 @@ __all__ = [
     "Tournament",
     "compare",
     "find_outliers",
+    "read_logs",
     "read_matches",
     "save_csv",
     "save_report",

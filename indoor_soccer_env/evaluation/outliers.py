@@ -12,6 +12,7 @@ MIN_MATCHES = 10
 """Pairings with fewer are judged together or, if that is still too few, among all the matches."""
 _BLOCK = 2500  # The local outlier factor takes quadratic time, so larger pairings are split.
 _NEIGHBOURS = 35
+_ODD_SILENCE = 0.05  # A silence longer than usual by this share of a match adds 1 to its surprise.
 _TIMING_WEIGHT = 0.25
 _ADDED = ["strangeness", "result_surprise", "course_surprise", "reasons", "oddest", "oddest_usual"]
 
@@ -107,6 +108,9 @@ def _judge(both: pd.DataFrame, teams: pd.DataFrame, swapped: pd.Series, seed: in
         shuffled = np.random.default_rng(seed).permutation(len(z))
         for block in np.array_split(shuffled, -(-len(z) // _BLOCK)):
             course[block] = _course_surprise(z[np.ix_(block, varied)], weights[varied], seed)
+    for column in (place for place, name in enumerate(names) if name.endswith("_longest_silence")):
+        # A player who stops sending commands is a fault, however usual all else in the match is.
+        course += (aligned[column] - typical[column]).clip(0).fillna(0).to_numpy() / _ODD_SILENCE
     strangeness = np.hypot(result.clip(0), course.clip(0)) + 0.01 * (result + course)
     said = _reasons(both, turned(typical), abs(turned(z)) * weights, result > 1, teams)
     columns = strangeness, result, course, *said

@@ -18,6 +18,7 @@ _SHARES = {
     "running": "the players of {team} ran {value} of the time",
     "least_running": "the laziest player of {team} ran {value} of the time",
     "late_running": "the players of {team} ran {value} of the second half",
+    "longest_silence": "a player of {team} sent no command for {value} of the match",
     "standstill": "play stood still {value} of the time",
 }
 

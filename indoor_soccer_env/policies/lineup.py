@@ -33,6 +33,8 @@ class Seated:
     program: Program | None
     policy: Any
     """What Python calls, if there is no program."""
+    coach: Any = None
+    """Its ``choose_types``, if it has one."""
 
 
 def unwrapped(policy: Any) -> tuple[Any, float, bool]:
@@ -69,7 +71,8 @@ def line_up(
         inputs = 0 if is_blind and program else len(input_bounds(spec, coding, sizes)[0])
         chances = weight, randomness, greedy or is_greedy
         how = bool(getattr(policy, "whole_team", False)), program, None if program else policy
-        lineup.append(Seated(name_of(policy), *chances, coding, inputs, *how))
+        coach = getattr(policy, "choose_types", None)
+        lineup.append(Seated(name_of(policy), *chances, coding, inputs, *how, coach))
     return lineup
 
 

@@ -1,4 +1,4 @@
-"""The model turned round: commands that have a wanted effect."""
+"""The model turned round: commands that have a wanted effect, under the default rules."""
 
 import math
 
@@ -6,7 +6,8 @@ from indoor_soccer_env.jit import kernel, routine
 from indoor_soccer_env.robocup.model import parameters as p
 from indoor_soccer_env.robocup.model.commands import awkwardness, inertia, stance_of
 from indoor_soccer_env.robocup.model.geometry import clamp, direction_of, length, rotate, wrap
-from indoor_soccer_env.robocup.model.state import Ball, BodyOrder, Motion
+from indoor_soccer_env.robocup.model.settings import LATEST, STANDARD
+from indoor_soccer_env.robocup.model.state import Ball, BodyOrder, Motion, Typed
 
 
 @kernel
@@ -22,16 +23,17 @@ def bearing(player: Motion, x: float, y: float) -> float:
 
 
 @kernel
-def turn_by(player: Motion, command: BodyOrder, angle: float) -> None:
+def turn_by(player: Typed, command: BodyOrder, angle: float) -> None:
     """Turn the body by an angle, or as far towards it as its speed allows."""
-    moment = angle * inertia(player.player_vx, player.player_vy)
+    moment = angle * inertia(player, player)
     order(command, p.TURN, 0.0, clamp(moment, p.MAX_MOMENT))
 
 
 @routine
-def kick_strength(player: Motion, ball: Ball) -> float:
+def kick_strength(player: Typed, ball: Ball) -> float:
     """Return the acceleration that a kick at full power gives the ball where it lies."""
-    return p.MAX_POWER * p.KICK_POWER_RATE * (1 - awkwardness(stance_of(player, ball)))
+    lost = awkwardness(stance_of(player, ball), player, STANDARD[LATEST])
+    return p.MAX_POWER * player.kick_power_rate * (1 - lost)
 
 
 @kernel
@@ -42,7 +44,7 @@ def top_speed(ball: Ball, strength: float, x: float, y: float) -> float:
 
 
 @routine
-def kick_to(player: Motion, ball: Ball, command: BodyOrder, vx: float, vy: float) -> None:
+def kick_to(player: Typed, ball: Ball, command: BodyOrder, vx: float, vy: float) -> None:
     """Kick so that the ball leaves at this velocity, or as near to it as can be."""
     x, y = vx - ball.ball_vx, vy - ball.ball_vy
     power = p.MAX_POWER * min(1.0, length(x, y) / kick_strength(player, ball))
@@ -51,7 +53,7 @@ def kick_to(player: Motion, ball: Ball, command: BodyOrder, vx: float, vy: float
 
 @routine
 def kick_at(
-    player: Motion, ball: Ball, command: BodyOrder, x: float, y: float, speed: float
+    player: Typed, ball: Ball, command: BodyOrder, x: float, y: float, speed: float
 ) -> None:
     """Kick the ball straight at a point, at this speed or the most that is possible."""
     x, y = x - ball.ball_x, y - ball.ball_y

@@ -11,8 +11,9 @@ from indoor_soccer_env.jit import Array, as_int, kernel
 from indoor_soccer_env.kernels import rng
 from indoor_soccer_env.kernels.records import Records
 from indoor_soccer_env.robocup.model import parameters as p
-from indoor_soccer_env.robocup.model.commands import Chance, stance_for, to_ball
+from indoor_soccer_env.robocup.model.commands import Chance, is_within, stance_for, to_ball
 from indoor_soccer_env.robocup.model.geometry import rotate, unit, wrap
+from indoor_soccer_env.robocup.model.settings import LATEST, STANDARD
 from indoor_soccer_env.robocup.model.state import (
     COMMAND,
     START_SLOTS,
@@ -21,7 +22,7 @@ from indoor_soccer_env.robocup.model.state import (
 )
 from indoor_soccer_env.robocup.model.transitions import advance
 
-CYCLES, SERVER = 100, 19
+CYCLES = 100
 INPUT_NAMES = (
     "ball_ahead",
     "ball_right",
@@ -86,15 +87,14 @@ def pose(state: State, inputs: Any) -> float:
         inputs[3],
     )
     state.player_vx, state.player_vy = inputs[4], inputs[5]
-    refresh(state)
+    refresh(state, STANDARD[LATEST], STANDARD[LATEST])
     return float(np.float64(inputs[6]) * (180 / math.pi))
 
 
 @kernel
 def has_ball(state: State, margin: float) -> bool:
     """Tell whether the ball is within kicking range, with so much to spare."""
-    x, y = to_ball(state, state)
-    return x * x + y * y <= (p.KICKABLE - margin) ** 2
+    return is_within(state, state, p.KICKABLE - margin)
 
 
 @kernel
@@ -141,8 +141,8 @@ def step(
         episode, command, rewards[index] = episodes[index], ACTIONS[actions[index, 0]], 0.0
         if is_over(episode):
             continue
-        stance = stance_for(episode, episode, command)
-        advance(episode, command, stance, as_int(SERVER), Chance(noise, episode.stream, as_int(0)))
+        stance, rules = stance_for(episode, episode, command), STANDARD[LATEST]
+        advance(episode, command, stance, rules, rules, Chance(noise, episode.stream, as_int(0)))
         cosine, sine = unit(episode.target)
         gain, drift = rotate(episode.player_x, episode.player_y, cosine, -sine)
         episode.distance, episode.drift = episode.distance + gain, episode.drift + drift

@@ -11,7 +11,7 @@ from indoor_soccer_env.common import checks
 from indoor_soccer_env.core.arena import Snapshot
 from indoor_soccer_env.envs import batch, parallel
 from indoor_soccer_env.jit import Array
-from indoor_soccer_env.robocup.actions import DISCRETE_ACTIONS
+from indoor_soccer_env.robocup.actions import NUMBERED
 from indoor_soccer_env.robocup.game import RoboCup
 
 
@@ -79,7 +79,7 @@ class DiscreteActions(BaseParallelWrapper):  # type: ignore[misc]
     def step_all(self, actions: Any) -> parallel.Step:
         """Like ``step``, with one array of numbers in the order of the agents."""
         numbers = self._numbered.checked(actions, (len(self.action_spaces),))
-        result: parallel.Step = self.env.step_all(DISCRETE_ACTIONS[numbers])
+        result: parallel.Step = self.env.step_all(NUMBERED[numbers])
         return self._scaled(result[0]), *result[1:]
 
     def restore(self, saved: Snapshot) -> dict[str, Array]:

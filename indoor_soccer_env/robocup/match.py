@@ -22,9 +22,9 @@ from indoor_soccer_env.jit import Array, as_int, inlined, kernel, routine
 from indoor_soccer_env.kernels.calls import call
 from indoor_soccer_env.kernels.records import Records
 from indoor_soccer_env.kernels.rng import random_bits
-from indoor_soccer_env.robocup.actions import DISCRETE_ACTIONS
-from indoor_soccer_env.robocup.model import parameters as p
+from indoor_soccer_env.robocup.actions import NUMBERED, is_spoken_well
 from indoor_soccer_env.robocup.model.geometry import wrap
+from indoor_soccer_env.robocup.model.settings import PlayerType, Rules
 from indoor_soccer_env.robocup.model.state import (
     TEAM_SLOTS,
     Contact,
@@ -37,8 +37,8 @@ from indoor_soccer_env.robocup.model.transitions import all_sound
 from indoor_soccer_env.robocup.observations.inputs import VISION
 from indoor_soccer_env.robocup.observations.observation import observe, write_state
 from indoor_soccer_env.robocup.rules import cycle
-from indoor_soccer_env.robocup.rules.restarts import award
-from indoor_soccer_env.robocup.scenarios import goalie
+from indoor_soccer_env.robocup.rules.restarts import open_play
+from indoor_soccer_env.robocup.scenarios import duel, goalie
 
 
 class World(NamedTuple):
@@ -46,9 +46,12 @@ class World(NamedTuple):
 
     matches: Records[Match]
     players: Array  # (matches, players) Player
-    commands: Array  # (matches, players) COMMAND: those of the last cycle, or of the next
+    commands: Array  # (matches, players) MATCH_COMMAND: those of the last cycle, or of the next
     plans: Records[goalie.Plan]  # Empty, except in the goalie drill
     setup: Records[Setup]
+    rules: Records[Rules]
+    types: Records[PlayerType]  # Empty if each match draws its own
+    type_numbers: Array  # Each player's, unless its team chooses
     state_scale: Array  # What each input is divided by under discrete actions
     vision_scale: Array
 
@@ -68,7 +71,9 @@ class Work(NamedTuple):
 @inlined
 def game_of(world: World, work: Work, index: int) -> MatchState:
     """Return one match."""
-    return MatchState(world.setup[0], world.matches[index], world.players[index], work.contacts)
+    return MatchState(
+        world.setup[0], world.rules[0], world.matches[index], world.players[index], work.contacts
+    )
 
 
 @kernel
@@ -89,8 +94,11 @@ def _ask_team(
     commands, stream = work.commands[: last - first], world.matches[index].stream
     commands.view(np.int64)[:] = 0
     call(member.address, (*own, rows, commands, random_bits(stream, TEAM_SLOTS + side)))
-    if not all_sound(commands):
-        raise ValueError("a team's kernel must give commands of known kinds and views, without NaN")
+    if not (all_sound(commands) and is_spoken_well(commands)):
+        raise ValueError(
+            "a team's kernel must give commands of known kinds and views, without NaN, "
+            "and with attention and say in range"
+        )
     for player in range(first, last):
         if seats.benches[side].players >> player & 1:
             world.commands[index, player], seats.numbers[index, player] = (
@@ -135,12 +143,12 @@ def play_cycle(world: World, seats: Seats, work: Work, index: int, tally: Tally)
     game, commands = game_of(world, work, index), world.commands[index]
     for player, number in enumerate(seats.numbers[index]):
         if number != NO_NUMBER:
-            commands[player] = DISCRETE_ACTIONS[np.uintp(number)]
-    if len(world.plans):
-        goalie.attack(game, world.plans[index], commands[1])
-    goal = cycle.play_cycle(game, commands, tally)
-    if len(world.plans):
-        goalie.judge(game.match, world.plans[index])
+            commands[player] = NUMBERED[np.uintp(number)]
+    if not len(world.plans):
+        return cycle.play_cycle(game, commands, tally)
+    goalie.attack(game, world.plans[index], commands[1])
+    goal = duel.play_cycle(game, commands)
+    goalie.judge(game.match, world.plans[index])
     return goal
 
 
@@ -223,9 +231,15 @@ def observe_matches(
 def restart_matches(world: World, seats: Seats, work: Work, chosen: Array) -> None:
     """Start a new episode in the matches whose numbers are ``chosen``."""
     for index in chosen:
-        cycle.start(game_of(world, work, index))
+        cycle.start(game_of(world, work, index), world.types, world.type_numbers)
         if len(world.plans):
             goalie.line_up(game_of(world, work, index), world.plans[index])
+
+
+@kernel
+def retype_match(world: World, seats: Seats, work: Work, index: int, numbers: Array) -> None:
+    """Give the players of a match that has not begun the types with these numbers."""
+    cycle.give_types(game_of(world, work, index), world.types, numbers)
 
 
 @kernel
@@ -235,7 +249,7 @@ def place_matches(
     """Put the chosen matches in open play, with these poses and this ball."""
     for index in chosen:
         game = game_of(world, work, index)
-        award(game, as_int(p.PLAY_ON), as_int(0), ball[0], ball[1])
+        open_play(game, ball[0], ball[1])
         game.match.ball_vx, game.match.ball_vy = ball[2], ball[3]
         for number, player in enumerate(game.players):
             player.player_x, player.player_y = poses[number, 0], poses[number, 1]

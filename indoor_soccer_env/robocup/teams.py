@@ -1,5 +1,6 @@
 """RoboCup's compiled policies: one player's, and a whole team's."""
 
+import itertools
 from collections.abc import Callable
 from typing import Any
 
@@ -13,14 +14,13 @@ from indoor_soccer_env.kernels.calls import address_of, call
 from indoor_soccer_env.policies.compiled import CompiledPolicy
 from indoor_soccer_env.policies.opponents import BOTS
 from indoor_soccer_env.policies.player import Player, Program, Query
-from indoor_soccer_env.robocup.actions import DISCRETE_ACTIONS
-from indoor_soccer_env.robocup.game import RoboCup
-from indoor_soccer_env.robocup.model.state import COMMAND
-from indoor_soccer_env.robocup.model.transitions import check_commands
+from indoor_soccer_env.robocup.actions import DISCRETE_ACTIONS, check_match_commands
+from indoor_soccer_env.robocup.game import Goalie, RoboCup
+from indoor_soccer_env.robocup.model.state import MATCH_COMMAND
 from indoor_soccer_env.robocup.observations import inputs
 
 _NUMBER, _SIZE, _OPPONENTS = map(inputs.OWN_NAMES.index, ["number", "team_size", "opponents"])
-_CHOICES, _ANY_MATCH = len(DISCRETE_ACTIONS), RoboCup()
+_CHOICES, _GAMES = len(DISCRETE_ACTIONS), (RoboCup(), Goalie())
 
 
 class Policy(CompiledPolicy):
@@ -53,7 +53,11 @@ class Team(Player):
     each row of observations. ``memory`` is bytes, zero when a match starts. ``scratch`` is bytes
     that hold nothing between calls, and ``stream`` is this cycle's random numbers.
 
-    ``predict`` takes whole teams, each in the order of its numbers, and returns ``COMMAND``s.
+    ``predict`` takes whole teams, each in the order of its numbers, and returns an array of
+    ``MATCH_COMMAND``.
+
+    A team may also have ``choose_types(types, players)``. Before each match it gets that match's
+    array of ``PLAYER_TYPE``, and returns the number of a type for each of its players.
     """
 
     plays, action_set, whole_team = RoboCup.title, "commands", True
@@ -90,7 +94,10 @@ class Team(Player):
     def respond(self, query: Query, state: Any) -> tuple[Array, Any]:
         """Return a command for each row, and each team's memory as the state."""
         teams, vision = _teams_of(query.rows, self.observation)
-        own, commands = self._program(vision, teams.shape[1]), np.zeros(teams.shape[:2], COMMAND)
+        own, commands = (
+            self._program(vision, teams.shape[1]),
+            np.zeros(teams.shape[:2], MATCH_COMMAND),
+        )
         memory, scratch = (
             np.zeros((len(teams), own.memory_size), np.uint8),
             np.empty(own.scratch_size, np.uint8),
@@ -112,7 +119,7 @@ class Team(Player):
         else:
             for kept, *arguments in zip(memory, teams, commands, streams, strict=True):
                 own.choose(own.parameters, kept, scratch, *arguments)
-        check_commands(commands)
+        check_match_commands(commands)
         return commands.ravel(), (memory,)
 
 
@@ -127,7 +134,7 @@ def _choose_all(address: int, parameters: Array, scratch: Array, by_team: Any) -
 
 def _examples() -> tuple[Any, ...]:
     octets, rows = np.zeros(0, np.uint8), np.zeros((0, 0), np.float32)
-    return rows.ravel(), octets, octets, rows, np.zeros(0, COMMAND), np.uint64(0)
+    return rows.ravel(), octets, octets, rows, np.zeros(0, MATCH_COMMAND), np.uint64(0)
 
 
 def _teams_of(rows: Array, wanted: str | None) -> tuple[Array, bool]:
@@ -136,8 +143,10 @@ def _teams_of(rows: Array, wanted: str | None) -> tuple[Array, bool]:
         sizes = checks.team_sizes((int(rows[0, _SIZE]), int(rows[0, _OPPONENTS])))
         is_whole = len(rows) % sizes[0] == 0 and (rows[:, [_SIZE, _OPPONENTS]] == sizes).all()
         if is_whole and (rows[:, _NUMBER] == np.arange(len(rows)) % sizes[0]).all():
-            for kind in [wanted] if wanted else RoboCup.observations:
-                low, high = input_bounds(_ANY_MATCH, Coding(kind, "commands"), sizes)[1]
+            for game, kind in itertools.product(
+                _GAMES, [wanted] if wanted else RoboCup.observations
+            ):
+                low, high = input_bounds(game, Coding(kind, "commands"), sizes)[1]
                 if rows.shape[1:] == low.shape and ((low <= rows) & (rows <= high)).all():
                     return rows.reshape(-1, sizes[0], rows.shape[1]), kind == "vision"
     raise ValueError(

@@ -19,8 +19,8 @@ class Recording:
     """A recorded game. Entry t of each array is the state after t ticks, from the start on."""
 
     options: Any
-    seed: int
-    """Resetting a single environment with it gives this game's random numbers."""
+    seed: int | None
+    """Resetting a single environment with it gives this game's random numbers. A log has none."""
     names: tuple[str, str]
     actions: Array
     """(ticks, players, ...): what was played from state t."""
@@ -46,12 +46,13 @@ class Recording:
             raise ValueError(f"names must be two strings, home's and away's, got {self.names!r}")
 
     def __len__(self) -> int:
-        return len(self.actions)
+        return len(self.score) - 1
 
     @property
     def pitch(self) -> Pitch:
         """The field and the teams' sizes."""
-        return self.options.pitch  # type: ignore[no-any-return]
+        pitch: Pitch = self.options.pitch
+        return pitch._replace(max_cycles=max(pitch.max_cycles, len(self)))  # With any stoppages
 
     @property
     def goals(self) -> list[tuple[int, int]]:

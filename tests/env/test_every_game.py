@@ -361,7 +361,9 @@ def test_any_players_can_learn_while_a_policy_plays_the_rest(game, learners):
     env = soccer.parallel_env(**GAMES[game], **options, **sides, learners=learners)
     played = list(env.options.action_sets.values())[-1].from_stored(replay.actions, 6)
     if env.options.action_set == "discrete":
-        played = (played[..., None] == robocup.DISCRETE_ACTIONS).argmax(axis=-1)
+        played = (
+            played[list(robocup.COMMAND.names)][..., None] == robocup.DISCRETE_ACTIONS
+        ).argmax(axis=-1)
     env.reset(seed=replay.seed)
 
     assert env.agents == [f"home_{number}" for number in own]
@@ -490,8 +492,8 @@ def test_a_replay_survives_its_file(game, tmp_path):
     [
         "IndoorSoccer-v1",
         "IndoorSoccerTeam-v1",
-        "RoboCup-v0",
-        "RoboCupTeam-v0",
+        "RoboCup-v1",
+        "RoboCupTeam-v1",
         "RoboCupDribble-v0",
         "RoboCupGoalie-v0",
     ],

@@ -9,9 +9,7 @@ from indoor_soccer_agents.cli import common
 
 
 @click.command(epilog="Example: indoor-soccer outliers league.csv --home-goals hg --away-goals ag")
-@click.argument(
-    "file", type=click.Path(exists=True, dir_okay=False, path_type=Path), default=common.STORE
-)
+@click.argument("files", nargs=-1, type=click.Path(exists=True, path_type=Path))
 @click.option("--top", type=common.COUNT, default=10, help="How many to show.")
 @click.option("--home-goals", default="home_goals", help="The column of one side's goals.")
 @click.option("--away-goals", default="away_goals", help="The column of the other side's goals.")
@@ -22,7 +20,7 @@ from indoor_soccer_agents.cli import common
 @common.seed_option
 @common.json_option
 def outliers(
-    file: Path,
+    files: tuple[Path, ...],
     top: int,
     home_goals: str,
     away_goals: str,
@@ -35,17 +33,21 @@ def outliers(
 ) -> None:
     """List the matches whose result or course is furthest from the usual.
 
-    FILE is the store of tournament and compare, or a CSV file with a row for each match.
+    FILES are the RoboCup server's game logs, or folders of them; or else the store of tournament
+    and compare (the default), or one CSV file with a row for each match.
     If its score columns have other names, give them with --home-goals and --away-goals.
     """
-    common.refuse_existing(force, csv, keep=file)
+    files = files or (Path(common.STORE),)
+    for file in files:
+        common.refuse_existing(force, csv, keep=file)
     from indoor_soccer_env import evaluation
     from indoor_soccer_env.evaluation.features import is_identifier
+    from indoor_soccer_env.robocup.server.log_files import is_log
 
     home_goals, away_goals, *pairing = (n.strip().lower() for n in (home_goals, away_goals, *by))
-    with file.open("rb") as start:
-        is_store = start.read(6) == b"SQLite"
-    if is_store:
+    if len(files) > 1 or file.is_dir() or is_log(file):
+        matches = evaluation.read_logs(files)
+    elif _is_store(file):
         with evaluation.Store(file) as store:
             matches = store.matches()
     else:
@@ -74,3 +76,8 @@ def outliers(
     common.report(as_json, result, f"The strangest of {len(ranked):,} matches\n{text}")
     if csv:
         evaluation.save_csv(ranked, csv)
+
+
+def _is_store(file: Path) -> bool:
+    with file.open("rb") as start:
+        return start.read(6) == b"SQLite"

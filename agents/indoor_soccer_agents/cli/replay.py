@@ -21,6 +21,9 @@ from indoor_soccer_agents.cli import common
 )
 @click.option("--arrays", type=common.FILE, help="Write observations and actions, as an .npz.")
 @click.option("--observation", help="The coding of those observations.  [default: each side's own]")
+@click.option(
+    "--save", type=common.FILE, help="Convert it: to a game log if named .rcg or .rcg.gz."
+)
 @common.force_option
 @common.json_option
 def replay(
@@ -33,21 +36,25 @@ def replay(
     heat_map: Path | None,
     arrays: Path | None,
     observation: str | None,
+    save: Path | None,
     force: bool,
     as_json: bool,
 ) -> None:
-    """Describe, show or convert a replay that `play --replay` wrote."""
-    common.refuse_existing(force, gif, html, heat_map, arrays, keep=file)
+    """Describe, show or convert what `play --replay` wrote, or a RoboCup server's game log."""
+    common.refuse_existing(force, gif, html, heat_map, arrays, save, keep=file)
     import numpy as np
 
     from indoor_soccer_env.common.files import atomic_write
     from indoor_soccer_env.core.replay import Replay
+    from indoor_soccer_env.robocup import LoggedMatch
 
     game = Replay.load(file)
-    # These two check their arguments, so they come before anything is written.
+    # These three check their arguments, so they come before anything is written.
     transitions = game.transitions(observation) if arrays else None
     if gif:
         game.save_gif(gif, start, ticks)
+    if save:
+        game.save(save)
     if arrays and transitions:
         with atomic_write(arrays) as out:
             np.savez_compressed(out, observations=transitions[0], actions=transitions[1])
@@ -60,6 +67,12 @@ def replay(
     result |= {"seed": game.seed, "environment": game.environment, "reproduces": exact}
     text = f"{game.names[0]} {score[0]} : {score[1]} {game.names[1]} in {len(game)} ticks"
     caveat = f"\nRecorded on {game.environment}; under today's rules its actions give another game."
+    if isinstance(game, LoggedMatch):
+        result |= {"complete": game.is_complete, "statistics": (counts := game.statistics())}
+        caveat = "" if game.is_complete else "\nThe log ends before the final whistle."
+        for name in (name.removeprefix("home_") for name in counts if name.startswith("home_")):
+            home, away = counts[f"home_{name}"], counts[f"away_{name}"]
+            caveat += f"\n{name.replace('_', ' '):16}{home:7.3g} :{away:7.3g}"
     common.report(as_json, result, text if exact else text + caveat)
     if watch:
         game.watch()

@@ -6,7 +6,7 @@ import numpy as np
 
 from indoor_soccer_agents.robocup.behaviours.looking import has_lost_ball, look
 from indoor_soccer_agents.robocup.behaviours.play import decide
-from indoor_soccer_agents.robocup.dribble.search import MARGIN, best_action, dash_on, search_in
+from indoor_soccer_agents.robocup.dribble.search import best_action, dash_on, margin_of, search_in
 from indoor_soccer_agents.robocup.perception.particles import PARTICLE
 from indoor_soccer_agents.robocup.perception.tracking import track
 from indoor_soccer_agents.robocup.perception.world import (
@@ -22,9 +22,10 @@ from indoor_soccer_env.kernels import rng
 from indoor_soccer_env.robocup.aiming import order
 from indoor_soccer_env.robocup.dribbling import ACTIONS, inputs_of, pose
 from indoor_soccer_env.robocup.model import parameters as p
+from indoor_soccer_env.robocup.model.player_types import copy_type
 from indoor_soccer_env.robocup.model.state import Order
 from indoor_soccer_env.robocup.model.transitions import Orders
-from indoor_soccer_env.robocup.observations.inputs import own_of
+from indoor_soccer_env.robocup.observations.inputs import TOOK_RESTART
 
 PARTICLES = 16
 _ON_COURSE = 10  # Degrees from the wanted direction within which a player just dashes on
@@ -42,7 +43,9 @@ def run_dribbler(parameters: Array, scratch: Array, world: World, command: Order
     """Let the learned policy choose, unless a dash along the course plainly keeps the ball."""
     search, inputs = search_in(scratch), inputs_of(world, command.direction)
     is_on_course = abs(pose(search.states[0], inputs)) < _ON_COURSE
-    if is_on_course and dash_on(search, as_int(0), np.float64(parameters[MARGIN]), 0):
+    copy_type(world, search.build[0])
+    search.states[0].effort = world.effort_max
+    if is_on_course and dash_on(search, as_int(0), margin_of(parameters, search), 0):
         chosen = ACTIONS[0]
     else:
         chosen = ACTIONS[best_action(parameters, search, inputs)[0]]
@@ -62,7 +65,7 @@ def think(parameters: Array, scratch: Array, world: World, command: Order) -> No
     """Fill in one player's command."""
     order(command, p.NONE, 0.0, 0.0)
     command.neck_turn, command["view"], world.dribbling = 0.0, 0, False
-    if not world.tackle_ban:
+    if not world.is_out_of_play:
         decide(world, command)
     if world.dribbling:
         run_dribbler(parameters[_DRIBBLER:], scratch, world, command)
@@ -76,7 +79,7 @@ def choose_by_state(
     world: World = memory[:_WORLD_SIZE].view(WORLD)[0]
     barred = -1
     for number in range(len(rows)):
-        barred = number if own_of(rows[number]).took_restart else barred
+        barred = number if rows[number, TOOK_RESTART] else barred
     read_settings(world, parameters)
     read_state(world, rows[0])
     foresee(world, barred)

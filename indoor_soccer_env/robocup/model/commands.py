@@ -1,6 +1,7 @@
 """What each of a player's commands does, before anything moves.
 
-``Chance`` says where a player's random numbers come from, and whether there is noise.
+``build`` is the player's type. ``Chance`` says where a player's random numbers come from, and
+whether there is noise.
 """
 
 import math
@@ -21,6 +22,7 @@ from indoor_soccer_env.robocup.model.geometry import (
     unit,
     wrap,
 )
+from indoor_soccer_env.robocup.model.settings import PlayerType, Rules
 from indoor_soccer_env.robocup.model.state import (
     ACTION_SLOT,
     TACKLE_SLOT,
@@ -59,64 +61,75 @@ def scatter(chance: Chance, slot: int, most: float) -> tuple[float, float]:
 
 
 @kernel
-def wobble(chance: Chance) -> float:
+def between(stream: np.uint64, slot: int, low: float, high: float) -> float:
+    """Return a uniform draw."""
+    return low + (high - low) * fractions(stream, slot)[0]
+
+
+@kernel
+def wobble(rules: Rules, chance: Chance) -> float:
     """Return the factor by which noise scales a turn."""
     if not chance.noise:
         return 1.0
-    return 1 + p.PLAYER_RAND * (2 * fractions(chance.stream, chance.slots + ACTION_SLOT)[0] - 1)
+    return 1 + rules.player_rand * (2 * fractions(chance.stream, chance.slots + ACTION_SLOT)[0] - 1)
 
 
 @kernel
-def dash_rate(direction: float, server: int) -> float:
+def dash_rate(direction: float, rules: Rules) -> float:
     """Return how much of a forward dash's effect one in this direction has."""
-    back_dash_rate = 0.6 if server == 16 else 0.7
-    forwards = 1 - (1 - p.SIDE_DASH_RATE) / 90 * abs(direction)
-    backwards = p.SIDE_DASH_RATE + (back_dash_rate - p.SIDE_DASH_RATE) * (abs(direction) / 90 - 1)
-    return forwards if forwards > backwards else backwards
+    angle, side = abs(direction), rules.side_dash_rate
+    forwards = 1 - (1 - side) / 90 * angle
+    backwards = side + (rules.back_dash_rate - side) * (angle / 90 - 1)
+    return backwards if angle >= 90 else forwards
 
 
 @kernel
-def dash(player: Runner, power: float, direction: float, server: int, chance: Chance) -> None:
+def dash(
+    player: Runner, power: float, direction: float, build: PlayerType, rules: Rules, chance: Chance
+) -> None:
     """Accelerate a player, and charge its stamina."""
-    power, direction = clamp(power, p.MAX_POWER), np.rint(clamp(direction, 180.0))
+    power, direction = lesser(power, rules.max_dash_power), clamp(direction, 180.0)
+    if rules.dash_angle_step > 0:
+        direction = rules.dash_angle_step * np.rint(direction / rules.dash_angle_step)
     wanted = power
     if power < 0:
-        wanted = -2 * power if server == 16 else 0.0
-    cost = lesser(wanted, player.stamina + p.EXTRA_STAMINA)
-    player.stamina -= lesser(cost, player.stamina)
+        wanted = 2 * lesser(-power, -rules.min_dash_power)
+    cost = lesser(wanted, player.stamina + build.extra_stamina)
     if cost <= 0:
         return
-    gain = player.effort * p.DASH_POWER_RATE * dash_rate(direction, server)
+    player.stamina -= lesser(cost, player.stamina)
+    gain = player.effort * build.dash_power_rate * dash_rate(direction, rules)
     x, y = unit(player.body + direction)
     push = gain * (cost if power > 0 else -0.5 * cost)
-    if cost < power and server >= 19:
+    if cost < power and rules.server >= 19:
         # The left leg takes its share first, so an exhausted dash turns the body.
-        right = min(p.MAX_POWER, 2 * cost * power / (cost + power))
+        right = min(rules.max_dash_power, 2 * cost * power / (cost + power))
         push = gain * (cost + right) / 2
-        swing = gain * (cost - right) * unit(direction)[0] / (2 * p.PLAYER_SIZE)
-        player.body = wrap(player.body + math.degrees(swing) * wobble(chance))
+        swing = gain * (cost - right) * unit(direction)[0] / (2 * build.player_size)
+        player.body = wrap(player.body + math.degrees(swing) * wobble(rules, chance))
+    push = clamp(push, rules.player_accel_max)
     player.player_vx, player.player_vy = cap(
-        player.player_vx + push * x, player.player_vy + push * y, p.PLAYER_SPEED_MAX
+        player.player_vx + push * x, player.player_vy + push * y, build.player_speed_max
     )
 
 
 @kernel
-def inertia(vx: float, vy: float) -> float:
-    """Return what a turn's moment is divided by at this velocity."""
-    return 1 + p.INERTIA_MOMENT * length(vx, vy)
+def inertia(player: Motion, build: PlayerType) -> float:
+    """Return what a turn's moment is divided by at the player's speed."""
+    return 1 + build.inertia_moment * length(player.player_vx, player.player_vy)
 
 
 @kernel
-def turn(player: Motion, moment: float, chance: Chance) -> None:
+def turn(player: Motion, moment: float, build: PlayerType, rules: Rules, chance: Chance) -> None:
     """Turn a player's body."""
-    angle = clamp(moment, p.MAX_MOMENT) / inertia(player.player_vx, player.player_vy)
-    player.body = wrap(player.body + wobble(chance) * angle)
+    angle = clamp(moment, rules.maxmoment) / inertia(player, build)
+    player.body = wrap(player.body + wobble(rules, chance) * angle)
 
 
 @kernel
-def turned_neck(neck: float, moment: float) -> float:
+def turned_neck(neck: float, moment: float, rules: Rules) -> float:
     """Return the neck's angle from the body after a turn."""
-    return clamp(neck + clamp(moment, p.MAX_MOMENT), p.MAX_NECK_ANGLE)
+    return clamp(neck + clamp(moment, rules.maxneckmoment), rules.maxneckang)
 
 
 @kernel
@@ -139,96 +152,186 @@ def stance_of(player: Motion, ball: Ball) -> Stance:
 
 
 @kernel
-def awkwardness(stance: Stance) -> float:
-    """Return the share of a kick's power that is lost to where the ball lies."""
-    return 0.25 * (stance[1] + (stance[0] - p.TOUCHING) * (1 / p.KICKABLE_MARGIN))
+def touching(build: PlayerType, rules: Rules) -> float:
+    """Return the distance between the centres of a player and a ball that touch."""
+    return build.player_size + rules.ball_size
 
 
 @kernel
-def liveliness(ball: Ball) -> float:
+def kickable(build: PlayerType, rules: Rules) -> float:
+    """Return the distance up to which a player can kick the ball."""
+    return touching(build, rules) + build.kickable_margin
+
+
+@kernel
+def is_within(player: Motion, ball: Ball, distance: float) -> bool:
+    """Tell whether the ball is at most so far from a player."""
+    x, y = to_ball(player, ball)
+    return x * x + y * y <= distance * distance
+
+
+@kernel
+def awkwardness(stance: Stance, build: PlayerType, rules: Rules) -> float:
+    """Return the share of a kick's power that is lost to where the ball lies."""
+    return 0.25 * (stance[1] + (stance[0] - touching(build, rules)) * (1 / build.kickable_margin))
+
+
+@kernel
+def liveliness(ball: Ball, rules: Rules) -> float:
     """Return the part of a kick's noise that grows with the ball's speed."""
-    return 0.5 + 0.5 * length(ball.ball_vx, ball.ball_vy) / (p.BALL_SPEED_MAX * p.BALL_DECAY)
+    fastest = rules.ball_speed_max * rules.ball_decay
+    return 0.5 + 0.5 * length(ball.ball_vx, ball.ball_vy) / fastest
 
 
 @kernel
 def kick(
-    player: Motion, ball: Ball, power: float, direction: float, stance: Stance, chance: Chance
+    player: Motion,
+    ball: Ball,
+    command: BodyOrder,
+    stance: Stance,
+    build: PlayerType,
+    rules: Rules,
+    chance: Chance,
 ) -> Effect:
     """Return what a kick does to the ball."""
-    power, in_reach = clamp(power, p.MAX_POWER), stance[0] <= p.KICKABLE
-    push = _step(p.KICKABLE - stance[0]) * power * p.KICK_POWER_RATE * (1 - awkwardness(stance))
-    x, y = unit(player.body + clamp(direction, 180.0))
-    if chance.noise and in_reach:
-        most = p.KICK_RAND * power / p.MAX_POWER * (0.5 + awkwardness(stance) + liveliness(ball))
+    power, spare = clamp(command.power, rules.maxpower), kickable(build, rules) - stance[0]
+    lost = awkwardness(stance, build, rules)
+    push = _step(spare) * power * build.kick_power_rate * (1 - lost)
+    x, y = unit(player.body + clamp(command.direction, rules.maxmoment))
+    if chance.noise and spare >= 0:
+        most = build.kick_rand * power / rules.maxpower * (0.5 + lost + liveliness(ball, rules))
         dx, dy = scatter(chance, ACTION_SLOT, most)
         return True, push * x + dx, push * y + dy
-    return in_reach, push * x, push * y
+    return spare >= 0, push * x, push * y
 
 
 @kernel
-def tackle_risk(player: Motion, ball: Ball) -> float:
+def _root_power(squared: float, exponent: int) -> float:
+    """Raise a square's root to a power. The C library's would round differently on each CPU."""
+    result = math.sqrt(squared) if exponent & 1 else 1.0
+    for _ in range(exponent >> 1):
+        result *= squared
+    return result
+
+
+@kernel
+def tackle_risk(player: Motion, ball: Ball, rules: Rules, exponent: int) -> float:
     """Return the chance that a tackle fails. Out of reach it is 1 or more."""
     x, y = seen_from(ball.ball_x - player.player_x, ball.ball_y - player.player_y, player.body)
-    ahead, aside = x * x * (1 / p.TACKLE_DIST**2), y * y * (1 / p.TACKLE_WIDTH**2)
-    return ahead * ahead * ahead + aside * aside * aside + (x <= 0)
+    reaches_back = rules.tackle_back_dist > 0
+    depth, width = rules.tackle_dist, rules.tackle_width
+    if reaches_back and x <= 0:
+        depth = rules.tackle_back_dist
+    ahead, aside = x * x * (1 / (depth * depth)), y * y * (1 / (width * width))
+    is_behind = (x <= 0) & (not reaches_back)
+    return _root_power(ahead, exponent) + _root_power(aside, exponent) + is_behind
 
 
 @kernel
-def tackle(player: Motion, ball: Ball, direction: float, stance: Stance, chance: Chance) -> Effect:
+def tackle(
+    player: Motion,
+    ball: Ball,
+    direction: float,
+    stance: Stance,
+    risk: float,
+    build: PlayerType,
+    rules: Rules,
+    chance: Chance,
+) -> Effect:
     """Return what a tackle does to the ball. Its success is random even without noise."""
-    risk, direction = tackle_risk(player, ball), clamp(direction, 180.0)
+    direction, least = clamp(direction, rules.maxmoment), rules.max_back_tackle_power
     luck = fractions(chance.stream, chance.slots + TACKLE_SLOT)[0] - risk
     succeeds = luck >= 0
-    power = p.MAX_POWER * (1 - abs(direction) * (1 / 180))
-    push = _step(luck) * power * p.TACKLE_POWER_RATE * (1 - 0.5 * stance[1])
+    power = least + (rules.max_tackle_power - least) * (1 - abs(direction) * (1 / 180))
+    push = _step(luck) * power * rules.tackle_power_rate * (1 - 0.5 * stance[1])
     x, y = unit(player.body + direction)
     if chance.noise and succeeds:
-        most = p.KICK_RAND * p.TACKLE_RAND_FACTOR * (1 - risk / 2 + liveliness(ball))
+        most = build.kick_rand * rules.tackle_rand_factor * (1 - risk / 2 + liveliness(ball, rules))
         dx, dy = scatter(chance, ACTION_SLOT, most)
         return True, push * x + dx, push * y + dy
     return succeeds, push * x, push * y
 
 
 @kernel
-def can_catch(player: Motion, ball: Ball, direction: float, server: int) -> bool:
-    """Tell whether a catch in this direction reaches the ball."""
-    angle = player.body + clamp(direction, 180.0 if server == 16 else 90.0)
+def catch_chance(
+    player: Motion, ball: Ball, direction: float, build: PlayerType, rules: Rules
+) -> float:
+    """Return the chance that a catch in this direction holds the ball, or −1 if it is out of reach.
+
+    A type whose reach is stretched pays with a stretch on either side of the usual reach, along
+    which its hands grow unsure.
+    """
+    angle = player.body + clamp(direction, rules.max_catch_angle)
     x, y = seen_from(ball.ball_x - player.player_x, ball.ball_y - player.player_y, angle)
-    return 0 <= x <= p.CATCHABLE_AREA_L and abs(y) <= p.CATCHABLE_AREA_W / 2
+    stretch = rules.catchable_area_l * (build.catchable_area_l_stretch - 1)
+    sure, furthest = rules.catchable_area_l - stretch, rules.catchable_area_l + stretch
+    if not (0 <= x <= furthest and abs(y) <= rules.catchable_area_w / 2):
+        return -1.0
+    return rules.catch_probability * (1.0 if x <= sure else (furthest - x) / (furthest - sure))
 
 
 @kernel
-def catch(player: Motion, ball: Ball, direction: float, server: int) -> bool:
-    """Try a catch. If it succeeds, the goalie steps to the ball and faces it, and both stop."""
-    if not can_catch(player, ball, direction, server):
-        return False
+def catch(
+    player: Motion, ball: Ball, direction: float, build: PlayerType, rules: Rules, chance: Chance
+) -> Effect:
+    """Try a catch, and tell whether the goalie holds the ball.
+
+    If so, it steps to the ball and faces it, and both stop. A ball that it reaches and cannot hold
+    bounces off its hands.
+    """
+    odds = catch_chance(player, ball, direction, build, rules)
+    if odds < 0:
+        return False, 0.0, 0.0
+    if fractions(chance.stream, chance.slots + TACKLE_SLOT)[0] >= odds:
+        x, y = unit(player.body + clamp(direction, rules.max_catch_angle))
+        push = -2 * (ball.ball_vx * x + ball.ball_vy * y)
+        return False, push * x, push * y
     player.body = direction_of(ball.ball_x - player.player_x, ball.ball_y - player.player_y)
-    x, y = unit(player.body)
-    player.player_x, player.player_y = ball.ball_x - p.TOUCHING * x, ball.ball_y - p.TOUCHING * y
+    (x, y), apart = unit(player.body), touching(build, rules)
+    player.player_x, player.player_y = ball.ball_x - apart * x, ball.ball_y - apart * y
     player.player_vx, player.player_vy, ball.ball_vx, ball.ball_vy = 0.0, 0.0, 0.0, 0.0
-    return True
+    return True, 0.0, 0.0
 
 
 @kernel
 def obey(
-    player: Runner, ball: Ball, command: BodyOrder, stance: Stance, server: int, chance: Chance
+    player: Runner,
+    ball: Ball,
+    command: BodyOrder,
+    stance: Stance,
+    build: PlayerType,
+    rules: Rules,
+    chance: Chance,
 ) -> Effect:
-    """Carry out a command. Only kicks and tackles read the stance."""
+    """Carry out a command where there is no referee. Only kicks and tackles read the stance."""
     kind = command.kind
     if kind == p.KICK:
-        return kick(player, ball, command.power, command.direction, stance, chance)
+        return kick(player, ball, command, stance, build, rules, chance)
     if kind == p.DASH:
-        dash(player, command.power, command.direction, server, chance)
+        dash(player, command.power, command.direction, build, rules, chance)
     elif kind == p.TURN:
-        turn(player, command.direction, chance)
-    elif kind == p.TACKLE:
-        return tackle(player, ball, command.direction, stance, chance)
+        turn(player, command.direction, build, rules, chance)
+    elif is_tackle(kind):
+        risk = tackle_risk(player, ball, rules, rules.tackle_exponent)
+        return tackle(player, ball, command.direction, stance, risk, build, rules, chance)
     elif kind == p.CATCH:
-        return catch(player, ball, command.direction, server), 0.0, 0.0
+        return catch(player, ball, command.direction, build, rules, chance)
     return False, 0.0, 0.0
+
+
+@kernel
+def is_tackle(kind: int) -> bool:
+    """Tell whether a kind of command is a tackle, fair or foul."""
+    return (kind == p.TACKLE) | (kind == p.FOUL)
+
+
+@kernel
+def reads_stance(kind: int) -> bool:
+    """Tell whether a kind of command depends on where the ball lies."""
+    return (kind == p.KICK) | is_tackle(kind)
 
 
 @kernel
 def stance_for(player: Motion, ball: Ball, command: BodyOrder) -> Stance:
     """Return the stance if the command reads it, which saves most of a dash's time."""
-    return stance_of(player, ball) if p.KICK <= command.kind <= p.TACKLE else (0.0, 0.0)
+    return stance_of(player, ball) if reads_stance(command.kind) else (0.0, 0.0)

@@ -8,8 +8,9 @@ from indoor_soccer_env.kernels.compiler_hints import rarely
 from indoor_soccer_env.kernels.records import Records
 from indoor_soccer_env.kernels.rng import fractions
 from indoor_soccer_env.robocup.model import parameters as p
-from indoor_soccer_env.robocup.model.commands import Chance, scatter
+from indoor_soccer_env.robocup.model.commands import Chance, scatter, touching
 from indoor_soccer_env.robocup.model.geometry import cap, length, lesser, unit
+from indoor_soccer_env.robocup.model.settings import PlayerType, Rules
 from indoor_soccer_env.robocup.model.state import (
     BALL_SLOT,
     CONTACT_SLOT,
@@ -59,24 +60,26 @@ def _pass_posts(x: float, y: float, vx: float, vy: float, radius: float) -> Cour
 
 
 @kernel
-def move_player(player: Motion, chance: Chance) -> None:
+def move_player(player: Motion, build: PlayerType, rules: Rules, chance: Chance) -> None:
     """Move a player for one cycle."""
     motion = player.player_x, player.player_y, player.player_vx, player.player_vy
-    x, y, vx, vy = travel(motion, p.PLAYER_SIZE, p.PLAYER_RAND, chance, MOVE_SLOT)
+    x, y, vx, vy = travel(motion, build.player_size, rules.player_rand, chance, MOVE_SLOT)
     player.player_x, player.player_y = x, y
-    player.player_vx, player.player_vy = p.PLAYER_DECAY * vx, p.PLAYER_DECAY * vy
+    player.player_vx, player.player_vy = build.player_decay * vx, build.player_decay * vy
 
 
 @kernel
-def move_ball(ball: Ball, ax: float, ay: float, chance: Chance) -> None:
+def move_ball(ball: Ball, ax: float, ay: float, rules: Rules, chance: Chance) -> None:
     """Move the ball for one cycle, under the sum of all kicks and tackles."""
-    ax, ay = cap(ax, ay, p.BALL_ACCEL_MAX)
+    ax, ay = cap(ax, ay, rules.ball_accel_max)
     vx, vy = ball.ball_vx + ax, ball.ball_vy + ay
-    if vx * vx + vy * vy > p.BALL_SPEED_MAX**2 and (ax != 0 or ay != 0):
-        vx, vy = cap(vx, vy, p.BALL_SPEED_MAX)
+    if vx * vx + vy * vy > rules.ball_speed_max * rules.ball_speed_max and (ax != 0 or ay != 0):
+        vx, vy = cap(vx, vy, rules.ball_speed_max)
     motion = ball.ball_x, ball.ball_y, vx, vy
-    ball.ball_x, ball.ball_y, vx, vy = travel(motion, p.BALL_SIZE, p.BALL_RAND, chance, BALL_SLOT)
-    ball.ball_vx, ball.ball_vy = p.BALL_DECAY * vx, p.BALL_DECAY * vy
+    ball.ball_x, ball.ball_y, vx, vy = travel(
+        motion, rules.ball_size, rules.ball_rand, chance, BALL_SLOT
+    )
+    ball.ball_vx, ball.ball_vy = rules.ball_decay * vx, rules.ball_decay * vy
 
 
 @kernel
@@ -106,18 +109,20 @@ def rebound_ball(ball: Ball) -> None:
 
 
 @kernel
-def overlaps_ball(player: Motion, ball: Ball) -> bool:
-    """Tell whether a player and the ball collide."""
+def overlaps_ball(player: Motion, ball: Ball, apart: float) -> bool:
+    """Tell whether a player and the ball are less than so far apart."""
     dx, dy = player.player_x - ball.ball_x, player.player_y - ball.ball_y
-    return dx * dx + dy * dy < p.TOUCHING**2
+    return dx * dx + dy * dy < apart * abs(apart)
 
 
 @kernel
-def collide_one(player: Motion, ball: Ball, chance: Chance) -> None:
+def collide_one(
+    player: Motion, ball: Ball, build: PlayerType, rules: Rules, chance: Chance
+) -> None:
     """Resolve the collision of a lone player with the ball, which takes a single pass."""
-    if overlaps_ball(player, ball):
+    if overlaps_ball(player, ball, touching(build, rules)):
         dx, dy = player.player_x - ball.ball_x, player.player_y - ball.ball_y
-        x, y = parting(dx, dy, p.TOUCHING, chance)
+        x, y = parting(dx, dy, touching(build, rules), chance)
         player.player_x, player.player_y = player.player_x + x, player.player_y + y
         ball.ball_x, ball.ball_y = ball.ball_x - x, ball.ball_y - y
         rebound_player(player)
@@ -126,8 +131,7 @@ def collide_one(player: Motion, ball: Ball, chance: Chance) -> None:
 
 @kernel
 def _propose(contact: Contact, x: float, y: float) -> None:
-    contact.x, contact.y = contact.x + x, contact.y + y
-    contact.count, contact.hit = contact.count + 1, True
+    contact.x, contact.y, contact.count = contact.x + x, contact.y + y, contact.count + 1
 
 
 @routine
@@ -139,34 +143,37 @@ def collide(
     is_dead: bool,
     stream: Any,
 ) -> None:
-    """Resolve all collisions. ``contacts`` has an entry for each player, and then the ball's.
+    """Resolve all collisions. ``contacts`` has the radius of each player, and then the ball's.
 
-    The ball does not collide with its ``holder``, and nobody moves it while it ``is_dead``.
+    The ball does not collide with its ``holder``. While it ``is_dead`` nobody shifts it, but a
+    moving one still rebounds.
     """
-    total = len(players)
+    total, ball_was_hit = len(players), False
     for contact in contacts:
-        contact.hit, contact.hit_ball = False, False
+        contact.ball_hits, contact.hit_player = 0, False
     for _ in range(_PASSES):
         for contact in contacts:
             contact.x, contact.y, contact.count = 0.0, 0.0, 0
         overlaps = False
         for one in range(total):
             player, chance = players[one], Chance(True, stream, PLAYER_SLOTS * one)
-            if overlaps_ball(player, ball) and one != holder:
+            size = contacts[one].radius
+            if overlaps_ball(player, ball, size + contacts[total].radius) and one != holder:
                 dx, dy = player.player_x - ball.ball_x, player.player_y - ball.ball_y
-                x, y = parting(dx, dy, p.TOUCHING, chance)
+                x, y = parting(dx, dy, size + contacts[total].radius, chance)
                 _propose(contacts[one], x + is_dead * x, y + is_dead * y)
                 if not is_dead:
                     _propose(contacts[total], -x, -y)
-                overlaps = contacts[one].hit_ball = True
+                contacts[one].ball_hits += 1
+                overlaps = ball_was_hit = True
             for other in range(one):
-                dx = player.player_x - players[other].player_x
+                dx, apart = player.player_x - players[other].player_x, size + contacts[other].radius
                 dy = player.player_y - players[other].player_y
-                if dx * dx + dy * dy < (2 * p.PLAYER_SIZE) ** 2:
-                    x, y = parting(dx, dy, 2 * p.PLAYER_SIZE, chance)
+                if rarely(dx * dx + dy * dy < apart * abs(apart)):
+                    x, y = parting(dx, dy, apart, chance)
                     _propose(contacts[one], x, y)
                     _propose(contacts[other], -x, -y)
-                    overlaps = True
+                    overlaps = contacts[one].hit_player = contacts[other].hit_player = True
         if not overlaps:
             break
         for one in range(total):
@@ -175,20 +182,23 @@ def collide(
         ball.ball_x += contacts[total].x / max(1, contacts[total].count)
         ball.ball_y += contacts[total].y / max(1, contacts[total].count)
     for one in range(total):
-        if contacts[one].hit:
+        if contacts[one].ball_hits or contacts[one].hit_player:
             rebound_player(players[one])
-    if contacts[total].hit:
+    if ball_was_hit and (ball.ball_vx or ball.ball_vy or not is_dead):
         rebound_ball(ball)
 
 
 @kernel
-def recover(player: Athlete) -> None:
+def recover(player: Athlete, build: PlayerType, rules: Rules) -> None:
     """Update a player's stamina at the end of a cycle."""
-    if player.stamina <= p.TIRED:
-        player.recovery = max(p.RECOVER_MIN, player.recovery - p.RECOVER_DEC)
-        player.effort = max(p.EFFORT_MIN, player.effort - p.EFFORT_DEC)
-    elif player.stamina >= p.RESTED:
-        player.effort = lesser(1.0, player.effort + p.EFFORT_INC)
-    gain = lesser(player.recovery * p.STAMINA_INC_MAX, p.STAMINA_MAX - player.stamina)
-    gain = lesser(gain, player.capacity)
-    player.stamina, player.capacity = player.stamina + gain, player.capacity - gain
+    if player.stamina <= rules.recover_dec_thr * rules.stamina_max:
+        player.recovery = max(rules.recover_min, player.recovery - rules.recover_dec)
+    if player.stamina <= rules.effort_dec_thr * rules.stamina_max:
+        player.effort = max(build.effort_min, player.effort - rules.effort_dec)
+    elif player.stamina >= rules.effort_inc_thr * rules.stamina_max:
+        player.effort = lesser(build.effort_max, player.effort + rules.effort_inc)
+    gain = lesser(player.recovery * build.stamina_inc_max, rules.stamina_max - player.stamina)
+    if rules.stamina_capacity >= 0:
+        gain = lesser(gain, player.capacity)
+        player.capacity -= gain
+    player.stamina += gain

@@ -1,4 +1,4 @@
-"""The Soccer Server's default parameters for player type 0, under the server's own names.
+"""The commands, the states of play, the pitch, and short names for some default rules.
 
 Lengths are metres, times are cycles of 100 ms, and angles are degrees. The origin is the centre
 spot, and angles grow from +x towards +y, which points at the bottom touchline.
@@ -6,11 +6,11 @@ spot, and angles grow from +x towards +y, which points at the bottom touchline.
 
 import enum
 
+from indoor_soccer_env.robocup.model.settings import Rules
 from indoor_soccer_env.viewing.scene import Pitch
 
-VERSION = 0
+VERSION = 1
 """Rises whenever a seed and commands would give another game."""
-SERVERS = (16, 17, 18, 19)
 MAX_TEAM_SIZE = 11
 
 
@@ -23,6 +23,10 @@ class Command(enum.IntEnum):
     KICK = 3
     TACKLE = 4
     CATCH = 5
+    MOVE = 6
+    """Goes to the point (power, direction), in the frame in which the team attacks +x."""
+    FOUL = 7
+    """A tackle that is meant to bring down an opponent who has the ball."""
 
 
 class View(enum.IntEnum):
@@ -35,7 +39,7 @@ class View(enum.IntEnum):
 
 
 class Mode(enum.IntEnum):
-    """The state of play."""
+    """The state of play. While the clock stands, it is the restart that comes next."""
 
     PLAY_ON = 0
     KICK_OFF = 1
@@ -47,40 +51,73 @@ class Mode(enum.IntEnum):
     GOALIE_HOLDS = 7
 
 
-NONE, DASH, TURN, KICK, TACKLE, CATCH = map(int, Command)
+class Pause(enum.IntEnum):
+    """Why the clock stands."""
+
+    NONE = 0
+    BEFORE_KICK_OFF = 1
+    GOAL = 2
+    OFFSIDE = 3
+    FOUL_CHARGE = 4
+    BACK_PASS = 5
+    FREE_KICK_FAULT = 6
+    CATCH_FAULT = 7
+
+
+class Event(enum.IntFlag):
+    """What a player did or suffered in a cycle. Up to ``RED_CARD``, these are the server's bits."""
+
+    PRESENT = 0x1
+    KICKED = 0x2
+    KICK_MISSED = 0x4
+    GOALIE = 0x8
+    CAUGHT = 0x10
+    CATCH_MISSED = 0x20
+    HIT_BALL = 0x400
+    HIT_PLAYER = 0x800
+    TACKLED = 0x1000
+    TACKLE_MISSED = 0x2000
+    FOULED = 0x20000
+    YELLOW_CARD = 0x40000
+    RED_CARD = 0x80000
+    DASHED = 0x1000000
+    TURNED = 0x2000000
+    MOVED = 0x4000000
+
+
+NONE, DASH, TURN, KICK, TACKLE, CATCH, MOVE, FOUL = map(int, Command)
+BEFORE_KICK_OFF, GOAL, OFFSIDE, FOUL_CHARGE, BACK_PASS, FREE_KICK_FAULT, CATCH_FAULT = range(1, 8)
+PRESENT, KICKED, KICK_MISSED, GOALIE, CAUGHT, CATCH_MISSED, HIT_BALL, HIT_PLAYER = map(
+    int, list(Event)[:8]
+)
+TACKLED, TACKLE_MISSED, FOULED, YELLOW_CARD, RED_CARD, DASHED, TURNED, MOVED = map(
+    int, list(Event)[8:]
+)
 NARROW, NORMAL, WIDE = 1, 2, 3
 PLAY_ON, KICK_OFF, KICK_IN, CORNER_KICK, GOAL_KICK, FREE_KICK, INDIRECT_FREE_KICK, GOALIE_HOLDS = (
     map(int, Mode)
 )
 
-PLAYER_SIZE, BALL_SIZE = 0.3, 0.085
-PLAYER_DECAY, BALL_DECAY = 0.4, 0.94
-PLAYER_RAND, BALL_RAND, KICK_RAND = 0.1, 0.05, 0.1
-PLAYER_SPEED_MAX, BALL_SPEED_MAX = 1.05, 3.0
-BALL_ACCEL_MAX = 2.7  # No dash reaches the player's limit of 1.
 MAX_POWER, MAX_MOMENT, MAX_NECK_ANGLE = 100.0, 180.0, 90.0
-DASH_POWER_RATE, KICK_POWER_RATE, TACKLE_POWER_RATE = 0.006, 0.027, 0.027
-SIDE_DASH_RATE, INERTIA_MOMENT = 0.4, 5.0
-KICKABLE_MARGIN = 0.7
+# For teams and drills, which are built for the default rules. The model itself reads ``Rules``.
+PLAYER_SIZE, BALL_SIZE = Rules.player_size, Rules.ball_size
+PLAYER_DECAY, BALL_DECAY = Rules.player_decay, Rules.ball_decay
+PLAYER_RAND, BALL_SPEED_MAX = Rules.player_rand, Rules.ball_speed_max
+DASH_POWER_RATE, SIDE_DASH_RATE = Rules.dash_power_rate, Rules.side_dash_rate
+STAMINA_MAX, STAMINA_CAPACITY = Rules.stamina_max, Rules.stamina_capacity
+DROP_BALL_TIME = Rules.drop_ball_time
 TOUCHING = PLAYER_SIZE + BALL_SIZE
-KICKABLE = TOUCHING + KICKABLE_MARGIN
-TACKLE_DIST, TACKLE_WIDTH, TACKLE_RAND_FACTOR, TACKLE_CYCLES = 2.0, 1.25, 2.0, 10
-CATCHABLE_AREA_L, CATCHABLE_AREA_W, CATCH_BAN_CYCLE = 1.2, 1.0, 5
-
-STAMINA_MAX, STAMINA_INC_MAX, STAMINA_CAPACITY, EXTRA_STAMINA = 8000.0, 45.0, 130600.0, 50.0
-TIRED, RESTED = 0.3 * STAMINA_MAX, 0.6 * STAMINA_MAX
-"""Effort and recovery fall at or below the first, and effort rises at or above the second."""
-EFFORT_MIN, EFFORT_DEC, EFFORT_INC = 0.6, 0.005, 0.01
-RECOVER_MIN, RECOVER_DEC = 0.5, 0.002
+KICKABLE = TOUCHING + Rules.kickable_margin
+TIRED = Rules.effort_dec_thr * STAMINA_MAX
+"""Effort and recovery fall at or below this stamina."""
 
 HALF_LENGTH, HALF_WIDTH, GOAL_HALF_WIDTH = 52.5, 34.0, 7.01
 LIMIT_X, LIMIT_Y = 57.5, 39.0
 """No player goes further."""
 POST_X, POST_Y, POST_RADIUS = 52.44, 7.07, 0.06
 PENALTY_X, PENALTY_Y, GOAL_AREA_X, GOAL_AREA_Y = 36.0, 20.16, 47.0, 9.16
-CLEARANCE, OFFSIDE_ACTIVE_AREA_SIZE = 9.15, 2.5
-DROP_BALL_TIME, BALL_STUCK_AREA = 100, 3.0
-VISIBLE_DISTANCE, QUANTIZE_STEP, QUANTIZE_STEP_L = 3.0, 0.1, 0.01
+CLEARANCE = 9.15
+QUANTIZE_STEP, QUANTIZE_STEP_L = 0.1, 0.01
 
 
 def pitch(team_size: tuple[int, int], max_cycles: int) -> Pitch:

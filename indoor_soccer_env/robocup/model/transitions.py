@@ -1,12 +1,13 @@
 """The server's dynamics as functions from states and commands to the next states."""
 
 import secrets
+from collections.abc import Mapping
 from typing import Annotated, Any
 
 import numpy as np
 
 from indoor_soccer_env.common import checks
-from indoor_soccer_env.jit import Array, as_int, kernel, routine, run
+from indoor_soccer_env.jit import Array, as_int, kernel, run
 from indoor_soccer_env.kernels import rng
 from indoor_soccer_env.kernels.compiler_hints import prefetch
 from indoor_soccer_env.kernels.records import Record, Records
@@ -16,9 +17,11 @@ from indoor_soccer_env.robocup.model.commands import (
     Stance,
     kick,
     obey,
+    reads_stance,
     stance_at,
     stance_of,
     to_ball,
+    touching,
 )
 from indoor_soccer_env.robocup.model.movement import (
     collide,
@@ -28,10 +31,21 @@ from indoor_soccer_env.robocup.model.movement import (
     overlaps_ball,
     recover,
 )
+from indoor_soccer_env.robocup.model.settings import (
+    LATEST,
+    RULE_NAMES,
+    STANDARD,
+    PlayerType,
+    Rules,
+    checked_changes,
+    checked_server,
+    rules_of,
+)
 from indoor_soccer_env.robocup.model.state import (
     BALL,
     COMMAND,
     CONTACT,
+    MATCH_COMMAND,
     PLAYER_SLOTS,
     STATE,
     Order,
@@ -55,19 +69,23 @@ class _Block(Record):
 
 
 @kernel
-def advance(state: State, command: Order, stance: Stance, server: int, chance: Chance) -> None:
+def advance(
+    state: State, command: Order, stance: Stance, build: PlayerType, rules: Rules, chance: Chance
+) -> None:
     """Play one cycle of a lone player and the ball, in place."""
-    touched, ax, ay = obey(state, state, command, stance, server, chance)
-    _move(state, ax, ay, chance)
+    touched, ax, ay = obey(state, state, command, stance, build, rules, chance)
+    _move(state, ax, ay, build, rules, chance)
     if not (command.kind == p.CATCH and touched):
-        collide_one(state, state, chance)
+        collide_one(state, state, build, rules, chance)
 
 
 @kernel
-def _move(state: State, ax: float, ay: float, chance: Chance) -> None:
-    move_player(state, chance)
-    move_ball(state, ax, ay, chance)
-    recover(state)
+def _move(
+    state: State, ax: float, ay: float, build: PlayerType, rules: Rules, chance: Chance
+) -> None:
+    move_player(state, build, rules, chance)
+    move_ball(state, ax, ay, rules, chance)
+    recover(state, build, rules)
 
 
 @kernel
@@ -88,7 +106,7 @@ def _copy_finite(states: Any, out: Any) -> bool:
 
 @kernel
 def _transition(
-    states: States, orders: Orders, out: States, block: _Block, server: int, noise: bool, seed: Any
+    states: States, orders: Orders, out: States, block: _Block, rules: Rules, noise: bool, seed: Any
 ) -> bool:
     """Do what ``advance`` does, one stage and one kind of command at a time for a block of states.
 
@@ -106,7 +124,7 @@ def _transition(
             return False
         for kind in range(_KINDS):
             queue, seen = block.queues[kind, : block.counts[kind]], block.seen
-            if p.KICK <= kind <= p.TACKLE:  # Side by side, the stances vectorise.
+            if reads_stance(kind):  # Side by side, the stances vectorise.
                 for place in range(len(queue)):
                     state: State = after[queue[place]]
                     seen[0, place], seen[1, place] = to_ball(state, state)
@@ -118,7 +136,7 @@ def _transition(
                 index, stance = queue[place], (seen[0, place], seen[1, place])
                 chance = Chance(noise, rng.later(seed, start + index), as_int(0))
                 state = after[index]
-                touched, x, y = obey(state, state, commands[index], stance, server, chance)
+                touched, x, y = obey(state, state, commands[index], stance, rules, rules, chance)
                 block.held[index] = touched & (kind == p.CATCH)
                 block.pushes[index, 0], block.pushes[index, 1] = x, y
         colliding = np.uintp(0)
@@ -128,51 +146,62 @@ def _transition(
             prefetch(states, start + _BLOCK + index)
             prefetch(out, start + _BLOCK + index)
             prefetch(orders, start + _BLOCK + index)
-            _move(state, block.pushes[index, 0], block.pushes[index, 1], chance)
+            _move(state, block.pushes[index, 0], block.pushes[index, 1], rules, rules, chance)
             block.queues[0, colliding] = index
-            colliding += np.uintp(overlaps_ball(state, state) & (block.held[index] == 0))
+            overlaps = overlaps_ball(state, state, touching(rules, rules))
+            colliding += np.uintp(overlaps & (block.held[index] == 0))
         for index in block.queues[0, :colliding]:
             chance = Chance(noise, rng.later(seed, start + index), as_int(0))
-            collide_one(after[index], after[index], chance)
+            collide_one(after[index], after[index], rules, rules, chance)
     return True
 
 
-# One copy for each setting, since the noise's code slows the other down by a tenth.
+# The default rules have copies of their own, which are faster for knowing every value. So does
+# play without noise, since the noise's code slows the other down by a tenth.
 @kernel
-def _calm(states: States, orders: Orders, out: States, block: Any, server: int, seed: Any) -> bool:
-    return _transition(states, orders, out, block[0], server, False, seed)
+def _calm(states: States, orders: Orders, out: States, block: Any, seed: Any) -> bool:
+    return _transition(states, orders, out, block[0], STANDARD[LATEST], False, seed)
 
 
 @kernel
-def _noisy(states: States, orders: Orders, out: States, block: Any, server: int, seed: Any) -> bool:
-    return _transition(states, orders, out, block[0], server, True, seed)
+def _noisy(states: States, orders: Orders, out: States, block: Any, seed: Any) -> bool:
+    return _transition(states, orders, out, block[0], STANDARD[LATEST], True, seed)
 
 
-@routine
-def expand_one(state: State, commands: Orders, out: States, server: int, stream: Any) -> None:
+@kernel
+def _under(
+    states: States, orders: Orders, out: States, block: Any, rules: Any, noise: bool, seed: Any
+) -> bool:
+    return _transition(states, orders, out, block[0], rules[0], noise, seed)
+
+
+@kernel
+def expand_one(
+    state: State, commands: Orders, out: States, build: PlayerType, rules: Rules, stream: Any
+) -> None:
     """Write one state's noise-free successors."""
     stance, still = stance_of(state, state), Chance(False, stream, as_int(0))
     # Under every kick the player coasts alike. The last entry holds that until its own turn.
     coasted = len(commands) - 1
     out[coasted] = state
-    move_player(out[coasted], still)
-    recover(out[coasted])
+    move_player(out[coasted], build, rules, still)
+    recover(out[coasted], build, rules)
     for action in range(len(commands)):
         command, successor = commands[action], out[action]
         chance = Chance(False, rng.later(stream, action), as_int(0))
         prefetch(out, action + 48)
         if command.kind == p.KICK:
             out[action] = out[np.uintp(coasted)]
-            _, ax, ay = kick(state, state, command.power, command.direction, stance, still)
-            move_ball(successor, ax, ay, still)
-            collide_one(successor, successor, chance)
+            _, ax, ay = kick(state, state, command, stance, build, rules, still)
+            move_ball(successor, ax, ay, rules, still)
+            collide_one(successor, successor, build, rules, chance)
         else:
             out[action] = state
-            advance(successor, command, stance, server, chance)
+            advance(successor, command, stance, build, rules, chance)
 
 
 @kernel
-def _expand(states: States, orders: Orders, out: Any, server: int, noise: bool, seed: Any) -> bool:
+def _expand(states: States, orders: Orders, out: Any, rules: Rules, noise: bool, seed: Any) -> bool:
     for command in orders:
         if not _is_sound(command):
             return False
@@ -181,17 +210,30 @@ def _expand(states: States, orders: Orders, out: Any, server: int, noise: bool, 
             return False
         state, stream = states[index], rng.later(seed, index * len(orders))
         if not noise:
-            expand_one(state, orders, out[index], server, stream)
+            expand_one(state, orders, out[index], rules, rules, stream)
             continue
         stance = stance_of(state, state)
         for action, command in enumerate(orders):
             out[index, action], chance = state, Chance(True, rng.later(stream, action), as_int(0))
-            advance(out[index, action], command, stance, server, chance)
+            advance(out[index, action], command, stance, rules, rules, chance)
     return True
 
 
 @kernel
-def _joint(out: Array, orders: Array, contacts: Array, server: int, noise: bool, seed: Any) -> None:
+def _expand_standard(states: States, orders: Orders, out: Any, noise: bool, seed: Any) -> bool:
+    return _expand(states, orders, out, STANDARD[LATEST], noise, seed)
+
+
+@kernel
+def _expand_under(
+    states: States, orders: Orders, out: Any, rules: Any, noise: bool, seed: Any
+) -> bool:
+    return _expand(states, orders, out, rules[0], noise, seed)
+
+
+@kernel
+def _joint(out: Array, orders: Array, contacts: Array, given: Any, noise: bool, seed: Any) -> None:
+    rules: Rules = given[0]
     for index in range(len(out)):
         players: States = out[index]
         commands: Orders = orders[index]
@@ -199,23 +241,30 @@ def _joint(out: Array, orders: Array, contacts: Array, server: int, noise: bool,
         holder, ax, ay = -1, 0.0, 0.0
         for number in range(len(players)):
             player, command = players[number], commands[number]
-            chance = Chance(noise, stream, PLAYER_SLOTS * number)
-            touched, x, y = obey(player, ball, command, stance_of(player, ball), server, chance)
+            chance, stance = Chance(noise, stream, PLAYER_SLOTS * number), stance_of(player, ball)
+            touched, x, y = obey(player, ball, command, stance, rules, rules, chance)
             holder = number if touched and command.kind == p.CATCH else holder
             ax, ay = ax + x, ay + y
-            move_player(player, chance)
-            recover(player)
-        move_ball(ball, ax * (holder < 0), ay * (holder < 0), Chance(noise, stream, as_int(0)))
-        collide(players, ball, contacts, holder, holder >= 0, stream)
+            move_player(player, rules, rules, chance)
+            recover(player, rules, rules)
+        is_free = holder < 0
+        move_ball(ball, ax * is_free, ay * is_free, rules, Chance(noise, stream, as_int(0)))
+        collide(players, ball, contacts, holder, not is_free, stream)
 
 
 def transition(
-    states: Array, commands: Array, server: int = 19, noise: bool = False, seed: int | None = None
+    states: Array,
+    commands: Array,
+    server: int = 19,
+    noise: bool = False,
+    seed: int | None = None,
+    rules: Mapping[str, float] | None = None,
 ) -> Array:
     """Return the state after one cycle for each state and its command.
 
     Arguments out of range are clamped, as on the server. Any player may catch, and no command is
-    barred by an earlier one: a state has no memory of tackles and catches.
+    barred by an earlier one: a state has no memory of tackles and catches. As in open play without
+    opponents, a move does nothing, and a foul is a tackle.
 
     Args:
         states: An array of ``STATE``.
@@ -223,17 +272,28 @@ def transition(
         server: The version of the server whose rules hold, 16 to 19.
         noise: Whether to add the server's noise. A tackle's success is random even without it.
         seed: Decides the noise and the luck of tackles. With None, each call draws differently.
+        rules: Any of the server's parameters by name, or a player type's, to change them.
     """
     states, commands = _paired(states, commands)
-    server, noise, stream = _settings(server, noise, seed)
-    arrays = states.reshape(-1), commands.reshape(-1), (out := np.empty(states.size, STATE))
-    if not run(_noisy if noise else _calm, *arrays, np.empty(1, _Block.dtype), server, stream):
+    changed, noise, stream = _settings(server, rules, noise, seed)
+    out, block = np.empty(states.size, STATE), np.empty(1, _Block.dtype)
+    arrays = states.reshape(-1), commands.reshape(-1), out, block
+    if changed is None:
+        is_sound = run(_noisy if noise else _calm, *arrays, stream)
+    else:
+        is_sound = run(_under, *arrays, changed, noise, stream)
+    if not is_sound:
         _refuse(states, commands)
     return out.reshape(states.shape)
 
 
 def expand(
-    states: Array, commands: Array, server: int = 19, noise: bool = False, seed: int | None = None
+    states: Array,
+    commands: Array,
+    server: int = 19,
+    noise: bool = False,
+    seed: int | None = None,
+    rules: Mapping[str, float] | None = None,
 ) -> Array:
     """Return every state's successor under every command, with an axis added for the commands.
 
@@ -243,17 +303,28 @@ def expand(
         server: The version of the server whose rules hold, 16 to 19.
         noise: Whether to add the server's noise, which is drawn anew for each successor.
         seed: Decides the noise and the luck of tackles. With None, each call draws differently.
+        rules: Any of the server's parameters by name, or a player type's, to change them.
     """
     states, commands = _checked(states, commands, np.size(states) * np.size(commands))
-    settings = _settings(server, noise, seed)
+    changed, noise, stream = _settings(server, rules, noise, seed)
     out = np.empty((states.size, commands.size), STATE)
-    if not run(_expand, states.reshape(-1), commands.reshape(-1), out, *settings):
+    arrays = states.reshape(-1), commands.reshape(-1), out
+    if changed is None:
+        is_sound = run(_expand_standard, *arrays, noise, stream)
+    else:
+        is_sound = run(_expand_under, *arrays, changed, noise, stream)
+    if not is_sound:
         _refuse(states, commands)
     return out.reshape(states.shape + commands.shape)
 
 
 def joint_transition(
-    states: Array, commands: Array, server: int = 19, noise: bool = False, seed: int | None = None
+    states: Array,
+    commands: Array,
+    server: int = 19,
+    noise: bool = False,
+    seed: int | None = None,
+    rules: Mapping[str, float] | None = None,
 ) -> Array:
     """Return the states after one cycle of players who share one pitch and one ball.
 
@@ -266,20 +337,19 @@ def joint_transition(
         server: The version of the server whose rules hold, 16 to 19.
         noise: Whether to add the server's noise.
         seed: Decides the noise and the luck of tackles. With None, each call draws differently.
+        rules: Any of the server's parameters by name, or a player type's, to change them.
     """
     states, commands = _paired(states, commands)
     players = checks.whole("the number of players", (1, *states.shape)[-1], 1, 2 * p.MAX_TEAM_SIZE)
     _refuse(states, commands)
     out, contacts = states.reshape(-1, players).copy(), np.zeros(players + 1, CONTACT)
-    run(_joint, out, commands.reshape(-1, players), contacts, *_settings(server, noise, seed))
+    changed, noise, stream = _settings(server, rules, noise, seed)
+    own = STANDARD[LATEST:] if changed is None else changed
+    contacts["radius"] = [own[0].player_size] * players + [own[0].ball_size]
+    run(_joint, out, commands.reshape(-1, players), contacts, own, noise, stream)
     for name in BALL:
         out[name] = out[name][:, :1]
     return out.reshape(states.shape)
-
-
-def checked_server(server: Any) -> int:
-    """Return a server's version, if its rules are known."""
-    return checks.whole("server", server, p.SERVERS[0], p.SERVERS[-1])
 
 
 @kernel
@@ -293,8 +363,8 @@ def all_sound(commands: Orders) -> bool:
 
 
 def check_commands(commands: Array) -> None:
-    """Refuse unknown kinds and views, and NaN."""
-    if run(all_sound, _typed("commands", commands, COMMAND).ravel()):
+    """Refuse unknown kinds and views, and NaN, in a C-ordered array of commands."""
+    if run(all_sound, commands.ravel()):
         return
     for name, known in [("kind", p.Command), ("view", p.View)]:
         if (wrong := (commands[name] < 0) | (commands[name] >= len(known))).any():
@@ -307,9 +377,13 @@ def check_commands(commands: Array) -> None:
             raise ValueError(f"a command's {name} must be a number, got NaN")
 
 
-def _settings(server: Any, noise: Any, seed: Any) -> tuple[int, bool, Any]:
+def _settings(server: Any, rules: Any, noise: Any, seed: Any) -> tuple[Array | None, bool, Any]:
+    """Return the rules unless they are the default ones, the noise, and the stream."""
     seed = secrets.randbits(64) if seed is None else checks.whole("seed", seed, 0) % 2**64
-    return checked_server(server), checks.flag("noise", noise), rng.stream_of(seed)
+    changes = () if rules is None else checked_changes("rules", rules, RULE_NAMES)
+    is_standard = checked_server(server) == Rules.server and not changes
+    changed = None if is_standard else rules_of(checked_server(server), changes)
+    return changed, checks.flag("noise", noise), rng.stream_of(seed)
 
 
 def _typed(name: str, given: Any, dtype: np.dtype[Any]) -> Array:
@@ -317,6 +391,8 @@ def _typed(name: str, given: Any, dtype: np.dtype[Any]) -> Array:
     array = np.asarray(given)
     if array.dtype is dtype and array.flags.c_contiguous and array.flags.carray:
         return array
+    if dtype is COMMAND and array.dtype.names == MATCH_COMMAND.names:
+        array = array[list(Order.fields)]
     if array.dtype.names != dtype.names or not np.can_cast(array.dtype, dtype, "same_kind"):
         wanted = f"robocup.{name[:-1].upper()}"
         raise TypeError(f"{name} must be an array of {wanted}, got {array.dtype}")

@@ -1,1 +1,1 @@
-"""What players are told: the full state, or their view cones."""
+"""What players are told: the full state, or what they see and hear."""

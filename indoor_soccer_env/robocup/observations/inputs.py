@@ -4,9 +4,11 @@ import functools
 from typing import Any
 
 from indoor_soccer_env.core.spec import Bounds, Sizes
-from indoor_soccer_env.jit import Array, inlined
+from indoor_soccer_env.jit import Array, inlined, kernel
 from indoor_soccer_env.kernels.records import Float32, Record
 from indoor_soccer_env.robocup.model import parameters as p
+from indoor_soccer_env.robocup.model import speech
+from indoor_soccer_env.robocup.model.settings import SERVERS, Rules
 from indoor_soccer_env.robocup.observations import landmarks
 
 VISION, SCALED = 1, 2
@@ -28,41 +30,58 @@ class Own(Record):
     number: Float32 = 0, p.MAX_TEAM_SIZE - 1
     team_size: Float32 = 0, p.MAX_TEAM_SIZE
     opponents: Float32 = 0, p.MAX_TEAM_SIZE
-    server: Float32 = 0, p.SERVERS[-1]
+    server: Float32 = 0, SERVERS[-1]
     stamina: Float32 = 0, p.STAMINA_MAX
     effort: Float32 = 0, 1
     recovery: Float32 = 0, 1
     capacity: Float32 = 0, p.STAMINA_CAPACITY
     neck: Float32 = -p.MAX_NECK_ANGLE, p.MAX_NECK_ANGLE
     view: Float32 = 0, p.WIDE
-    tackle_ban: Float32 = 0, p.TACKLE_CYCLES
-    catch_ban: Float32 = 0, p.CATCH_BAN_CYCLE
-    took_restart: Float32 = _FLAG
-    back_pass: Float32 = _FLAG
+    tackle_ban: Float32 = 0, Rules.tackle_cycles
+    catch_ban: Float32 = 0, Rules.catch_ban_cycle
 
 
-_OWN, _OWN_DTYPE = {name: getattr(Own, name) for name in Own.fields}, Own.dtype
-OWN_NAMES, OWN = tuple(_OWN), len(_OWN)
+class Status(Record):
+    """The last inputs of either observation: any pause or punishment, and the player's type."""
 
-_AIMS = {
-    f"{thing}_{part}": span
-    for thing in ("ball", "goal")
-    for part, span in [("distance", _FAR), ("direction", _ANGLE)]
-}
-_BALL = {"x": (-60, 60), "y": (-42, 42), "vx": (-3, 3), "vy": (-3, 3)}
-_PLAYER = _BALL | {"vx": (-0.5, 0.5), "vy": (-0.5, 0.5), "body": _ANGLE}
-STATE_BALL = OWN + len(_AIMS)
-STATE_PLAYERS = STATE_BALL + len(_BALL)
+    pause: Float32 = 0, len(p.Pause) - 1
+    foul_ban: Float32 = 0, Rules.foul_cycles
+    cards: Float32 = 0, 2
+    player_decay: Float32 = 0, 1
+    inertia_moment: Float32 = 0, 10
+    dash_power_rate: Float32 = 0, 0.01
+    kickable_margin: Float32 = 0, 1
+    effort_max: Float32 = 0, 1
+    stamina_inc_max: Float32 = 0, 60
+    catchable_area_l_stretch: Float32 = 0, 2
 
-_BODY = {"speed": (0, 0.5), "speed_direction": _ANGLE, "saw": _FLAG}
+
+_OWN, _STATUS = ({name: getattr(kind, name) for name in kind.fields} for kind in (Own, Status))
+_OWN_DTYPE, _STATUS_DTYPE = Own.dtype, Status.dtype
+OWN_NAMES, OWN, STATUS = tuple(_OWN), len(_OWN), len(_STATUS)
+
 _SIGHTING = {"distance": _FAR, "direction": _ANGLE}
+_REFEREES = {"took_restart": _FLAG, "back_pass": _FLAG}
+_BALL = {"x": (-60, 60), "y": (-42, 42), "vx": (-3, 3), "vy": (-3, 3)}
+_FASTEST, _FASTEST_OF_TYPE_0 = 0.6, 0.5
+TOOK_RESTART, BACK_PASS, BALL_AIM, GOAL_AIM, STATE_BALL = (OWN + n for n in (0, 1, 2, 4, 6))
+STATE_PLAYERS, PLAYER_STATE = STATE_BALL + len(_BALL), 5
+
+_BODY = {"speed": (0, _FASTEST), "speed_direction": _ANGLE, "collided": (0, 3), "saw": _FLAG}
 _CHANGE = {"detailed": _FLAG, "distance_change": (-8, 8), "direction_change": (-720, 720)}
 _WHO = {"team": (-1, 1), "number": (-1, p.MAX_TEAM_SIZE - 1), "body": _ANGLE, "head": _ANGLE}
-SPEED, SAW, SEEN_LANDMARKS = OWN, OWN + 2, OWN + len(_BODY)
+_WHO |= {"action": (0, 2)}
+_HEARD = {f"message_{n}": (0, 2**speech.PART_BITS) for n in range(speech.PARTS)}
+_HEARD |= {"direction": _ANGLE}
+SPEED, COLLIDED, SAW, SEEN_LANDMARKS = OWN, OWN + 2, OWN + 3, OWN + len(_BODY)
 SEEN_BALL = SEEN_LANDMARKS + 2 * landmarks.SLOTS
-SEEN_PLAYERS = SEEN_BALL + len(_SIGHTING | _CHANGE)
+FLAG_CHANGES, CHANGE = SEEN_BALL + len(_SIGHTING | _CHANGE), len(_CHANGE)
+HEARD_TEAMMATE = FLAG_CHANGES + CHANGE * landmarks.FIRST_LINE
+HEARD_NUMBER = HEARD_TEAMMATE + len(_HEARD)
+HEARD_OPPONENT = HEARD_NUMBER + 1
+SEEN_PLAYERS = HEARD_OPPONENT + len(_HEARD)
 DISTANCE, DIRECTION, DETAILED, DISTANCE_CHANGE, DIRECTION_CHANGE = range(5)
-TEAM, NUMBER, BODY, HEAD, PLAYER_SIGHTING = range(5, 10)
+TEAM, NUMBER, BODY, HEAD, ACTION, PLAYER_SIGHTING = range(5, 11)
 """The places in a sighting, and the length of a player's."""
 
 
@@ -72,16 +91,40 @@ def own_of(row: Array) -> Own:
     return row[:OWN].view(_OWN_DTYPE)[0]  # type: ignore[no-any-return]
 
 
+@inlined
+def status_of(row: Array) -> Status:
+    """Return the end of a row of inputs as a record."""
+    return row[len(row) - STATUS :].view(_STATUS_DTYPE)[0]  # type: ignore[no-any-return]
+
+
+@kernel
+def has_status(row: Array, players: int) -> bool:
+    """Tell whether a row ends in a ``Status``, as all do but those of the goalie drill."""
+    return len(row) > STATE_PLAYERS + PLAYER_STATE * players
+
+
+def _listed(things: dict[str, Any]) -> Bounds:
+    return {f"{name}_{part}": span for name in things for part, span in things[name].items()}
+
+
+def state_bounds(team_size: Sizes, is_drill: bool = False) -> Bounds:
+    """Return the ball and all players, with one's own team first."""
+    speed = _FASTEST_OF_TYPE_0 if is_drill else _FASTEST
+    player = _BALL | {"vx": (-speed, speed), "vy": (-speed, speed), "body": _ANGLE}
+    things = {"ball": _BALL} | {f"teammate_{n}": player for n in range(team_size[0])}
+    return _listed(things | {f"opponent_{n}": player for n in range(team_size[1])})
+
+
 @functools.cache
-def bounds(observation: str, team_size: Sizes) -> Bounds:
+def bounds(observation: str, team_size: Sizes, is_drill: bool = False) -> Bounds:
     """Return a player's unscaled inputs. ``team_size`` has its own team first."""
-    things: dict[str, Any]
     if observation == "state":
-        things = {"ball": _BALL} | {f"teammate_{n}": _PLAYER for n in range(team_size[0])}
-        things |= {f"opponent_{n}": _PLAYER for n in range(team_size[1])}
-    else:
-        names = [*landmarks.NAMES[:-2], "unnamed_0", "unnamed_1"]
-        things = dict.fromkeys(names, _SIGHTING) | {"ball": _SIGHTING | _CHANGE}
-        things |= {f"player_{n}": _SIGHTING | _CHANGE | _WHO for n in range(sum(team_size) - 1)}
-    listed = {f"{name}_{part}": span for name in things for part, span in things[name].items()}
-    return _OWN | (_AIMS if observation == "state" else _BODY) | listed
+        aims = _listed(dict.fromkeys(("ball", "goal"), _SIGHTING))
+        found = _OWN | _REFEREES | aims | state_bounds(team_size, is_drill)
+        return found if is_drill else found | _STATUS
+    names = [*landmarks.NAMES[:-2], "unnamed_0", "unnamed_1"]
+    seen = _listed(dict.fromkeys(names, _SIGHTING) | {"ball": _SIGHTING | _CHANGE})
+    seen |= _listed(dict.fromkeys(landmarks.LANDMARKS, _CHANGE))
+    heard = {"heard_teammate": _HEARD | {"number": _WHO["number"]}, "heard_opponent": _HEARD}
+    others = {f"player_{n}": _SIGHTING | _CHANGE | _WHO for n in range(sum(team_size) - 1)}
+    return _OWN | _BODY | seen | _listed(heard | others) | _STATUS

@@ -1,1 +1,1 @@
-"""A full match: the cycle, the referee and the restarts."""
+"""A full match: the cycle, the players' orders, and the referee."""

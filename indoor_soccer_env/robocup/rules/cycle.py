@@ -1,142 +1,161 @@
 """One cycle of a full match: commands, movement, collisions, the referee and the statistics."""
 
-from typing import Any
-
-import numpy as np
-
-from indoor_soccer_env.core.statistics import count_shot, count_stoppage, count_tick, count_touch
-from indoor_soccer_env.jit import as_int, kernel, routine
+from indoor_soccer_env.core.statistics import (
+    Tally,
+    count_shot,
+    count_stoppage,
+    count_tick,
+    count_touch,
+)
+from indoor_soccer_env.jit import Array, as_bool, as_int, kernel, routine
 from indoor_soccer_env.kernels import rng
 from indoor_soccer_env.kernels.records import Records
 from indoor_soccer_env.robocup.model import parameters as p
-from indoor_soccer_env.robocup.model.commands import Chance, obey, stance_for, turned_neck
-from indoor_soccer_env.robocup.model.geometry import clamp, length
-from indoor_soccer_env.robocup.model.movement import collide, move_ball, move_player, recover
+from indoor_soccer_env.robocup.model.commands import Chance, dash, touching
+from indoor_soccer_env.robocup.model.geometry import length, unit
+from indoor_soccer_env.robocup.model.movement import move_ball, move_player, recover
+from indoor_soccer_env.robocup.model.player_types import copy_type, draw_type
+from indoor_soccer_env.robocup.model.settings import PlayerType, Rules
 from indoor_soccer_env.robocup.model.state import (
     NOBODY,
-    PLAYER_SLOTS,
+    TOSS_SLOT,
+    TYPES_SLOT,
+    Ball,
+    MatchOrder,
     MatchState,
-    Order,
     forwards,
     refresh,
     side_of,
-    team_of,
 )
-from indoor_soccer_env.robocup.rules.referee import judge, note_catch, note_touch
-from indoor_soccer_env.robocup.rules.restarts import kick_off
+from indoor_soccer_env.robocup.rules import referee
+from indoor_soccer_env.robocup.rules.orders import chance_of, count_down, take_orders
+from indoor_soccer_env.robocup.rules.placing import line_up, separate
+from indoor_soccer_env.robocup.rules.touches import note_touch
+
+_SHOT_SPEED = 1.5
 
 
 @routine
-def start(game: MatchState) -> None:
-    """Begin a match, on its own stream."""
+def give_types(game: MatchState, types: Records[PlayerType], numbers: Array) -> None:
+    """Give the players the types with these numbers: of a list or, if it is empty, drawn ones."""
+    for index, player in enumerate(game.players):
+        player.type_number = numbers[index]
+        if len(types):
+            copy_type(types[numbers[index]], player)
+        else:
+            draw_type(game.rules, game.match.types_stream, as_int(numbers[index]), player)
+        refresh(player, player, game.rules)
+
+
+@routine
+def start(game: MatchState, types: Records[PlayerType], numbers: Array) -> None:
+    """Begin a match, on its own stream. A coin decides who kicks off."""
     match = game.match
-    match.tick, match.goals[0], match.goals[1] = 0, 0, 0
+    match.tick, match.clock, match.half, match.goals[0], match.goals[1] = 0, 0, 0, 0, 0
     match.terminated, match.truncated, match.stream = False, False, rng.advanced(match.stream)
-    kick_off(game, as_int(0))
-    for player in game.players:
-        refresh(player)
-        player.view_width, player.since_view = p.NORMAL, 0
-
-
-@kernel
-def _narrowed(value: float, limit: float) -> float:
-    """Round to float32, which is what a replay stores."""
-    return float(np.float32(clamp(value, limit)))
-
-
-@kernel
-def _admit(game: MatchState, number: int, command: Order) -> bool:
-    """Turn the neck, change the view, and tell whether the body may carry out the command."""
-    player = game.players[number]
-    command.power = _narrowed(command.power, p.MAX_POWER)
-    command.direction = _narrowed(command.direction, p.MAX_MOMENT)
-    command.neck_turn = _narrowed(command.neck_turn, p.MAX_MOMENT)
-    player.neck = turned_neck(player.neck, command.neck_turn)
-    player.view_width = command["view"] or player.view_width
-    player.since_view = (player.since_view + 1) * (player.since_view + 1 < player.view_width)
-    player.tackle_ban = max(0, player.tackle_ban - 1)
-    player.catch_ban = max(0, player.catch_ban - 1)
-    if player.tackle_ban:
-        return False
-    if command.kind == p.CATCH:
-        is_goalie = number == team_of(game.setup, side_of(game.setup, number))[0]
-        if player.catch_ban or not is_goalie or game.match.mode != p.PLAY_ON:
-            return False
-        player.catch_ban = p.CATCH_BAN_CYCLE
-    elif command.kind == p.TACKLE:
-        player.tackle_ban = p.TACKLE_CYCLES
-    return True
-
-
-@kernel
-def _act(game: MatchState, commands: Records[Order], tally: Any) -> tuple[float, float, int]:
-    """Carry out all commands. Return the ball's acceleration, and how many players gave it."""
-    setup, match = game.setup, game.match
-    ax, ay, strongest, catcher, kickers = 0.0, 0.0, 0.0, NOBODY, 0
+    match.first_side = as_int(rng.fractions(match.stream, TOSS_SLOT)[0] < 0.5)
+    match.types_stream = rng.random_bits(match.stream, TYPES_SLOT)
+    match.anchor_x, match.anchor_y, match.stuck_time, match.kicking_side = 0.0, 0.0, 0, NOBODY
+    match.touches, match.strongest, match.sides_touched = 0, 0.0, 0
     for number, player in enumerate(game.players):
-        command = commands[number]
-        if not _admit(game, number, command):
-            continue
-        stance = stance_for(player, match, command)
-        chance = Chance(setup.noise, match.stream, PLAYER_SLOTS * number)
-        touched, x, y = obey(player, match, command, stance, setup.server, chance)
-        if command.kind == p.DASH:
-            match.taker_dashed |= number == match.taker
-            tally.runs[as_int(2 * match.tick >= setup.max_cycles), number] += 1
-        elif command.kind == p.CATCH:
-            catcher = number if touched else catcher
-        elif touched:
-            ax, ay, kickers = ax + x, ay + y, kickers | 1 << number
-            if length(x, y) >= strongest:
-                strongest, match.toucher = length(x, y), number
-        elif player.offside and 0 < stance[0] < p.OFFSIDE_ACTIVE_AREA_SIZE:
-            match.offender = number
-    if catcher != NOBODY:
-        count_touch(tally, catcher, side_of(setup, catcher))
-        note_catch(game, catcher)
-        return 0.0, 0.0, 0
-    touches = 0
-    for number in range(setup.total if kickers else 0):
-        if kickers >> number & 1:
-            note_touch(game, number, True, touches == 0)
-            touches += 1
-    return ax, ay, touches
+        player.view_width, player.since_view, player.attention = p.NORMAL, 0, NOBODY
+        player.events, player.said, player.cards, player.is_absent = 0, 0, 0, False
+        player.is_goalie = number in (0, game.setup.home)
+    give_types(game, types, numbers)
+    line_up(game)
+    referee.call_half(game)
+    referee.wait_for_half(game)
 
 
 @kernel
-def _count_kick(game: MatchState, tally: Any) -> None:
+def count_kick(tally: Tally, number: int, side: int, ball: Ball, rules: Rules) -> None:
     """A shot is a hard kick that would cross the goal line within 14 m of the goal's middle."""
-    match, side = game.match, side_of(game.setup, game.match.toucher)
-    count_touch(tally, match.toucher, side)
-    way, speed = p.HALF_LENGTH - forwards(side) * match.ball_x, forwards(side) * match.ball_vx
-    if way < speed / (1 - p.BALL_DECAY) and length(speed, match.ball_vy) > 1.5:
-        wide = abs(match.ball_y + match.ball_vy * way / speed)
+    count_touch(tally, number, side)
+    way, speed = p.HALF_LENGTH - forwards(side) * ball.ball_x, forwards(side) * ball.ball_vx
+    if 0 < way < speed / (1 - rules.ball_decay) and length(speed, ball.ball_vy) > _SHOT_SPEED:
+        wide = abs(ball.ball_y + ball.ball_vy * way / speed)
         if wide < 2 * p.GOAL_HALF_WIDTH:
             count_shot(tally, side, wide < p.GOAL_HALF_WIDTH)
 
 
-@routine
-def play_cycle(game: MatchState, commands: Records[Order], tally: Any) -> int:
-    """Play one cycle. Return 1 if home scored, −1 if away did, and otherwise 0."""
-    setup, match = game.setup, game.match
-    ax, ay, touches = _act(game, commands, tally)
-    from_x, from_y = match.ball_x, match.ball_y
+@kernel
+def carry_ball(game: MatchState) -> None:
+    """Put a held ball in front of its goalie."""
+    match = game.match
+    if match.holder != NOBODY:
+        goalie = game.players[match.holder]
+        (x, y), apart = unit(goalie.body), touching(goalie, game.rules)
+        match.ball_x, match.ball_y = goalie.player_x + apart * x, goalie.player_y + apart * y
+
+
+@kernel
+def _run(game: MatchState, commands: Records[MatchOrder], tally: Tally) -> None:
+    """Carry out the dashes that were let through."""
+    match, late = game.match, as_int(2 * game.match.clock >= game.setup.max_cycles)
     for number, player in enumerate(game.players):
-        move_player(player, Chance(setup.noise, match.stream, PLAYER_SLOTS * number))
-        recover(player)
-    move_ball(match, ax, ay, Chance(setup.noise, match.stream, as_int(0)))
-    if touches:
-        _count_kick(game, tally)
-    collide(game.players, match, game.contacts, match.holder, match.mode != p.PLAY_ON, match.stream)
-    kicked = touches > 0
-    for number in range(setup.total if match.mode == p.PLAY_ON else 0):
-        if game.contacts[number].hit_ball:
-            match.toucher = match.toucher if kicked else number
-            note_touch(game, number, False, touches == 0)
-            touches += 1
-    goal = judge(game, from_x, from_y)
-    count_tick(tally, match.tick, match.ball_x, match.ball_y, p.HALF_LENGTH)
-    if match.toucher == NOBODY and match.holder == NOBODY:
-        count_stoppage(tally)
+        command, chance = commands[number], chance_of(game, number)
+        if player.events & p.DASHED:
+            dash(player, command.power, command.direction, player, game.rules, chance)
+            match.taker_dashed |= number == match.taker
+            tally.runs[late, number] += not match.pause
+
+
+@kernel
+def _collide(game: MatchState) -> None:
+    separate(game, game.match.mode != p.PLAY_ON)
+    for place in range(game.setup.total):
+        number = as_int(game.players[place].arrival)
+        contact = game.contacts[number]
+        if contact.ball_hits or contact.hit_player:
+            hits = p.HIT_BALL * (contact.ball_hits > 0) | p.HIT_PLAYER * contact.hit_player
+            game.players[number].events |= hits
+            for _ in range(contact.ball_hits):  # The referee hears of every pass.
+                note_touch(game, number, as_bool(False), 0.0)
+
+
+@routine
+def _step(game: MatchState, tally: Tally) -> int:
+    """Move everything, and let the referee judge it."""
+    setup, match, rules = game.setup, game.match, game.rules
+    pause, from_x, from_y = match.pause, match.ball_x, match.ball_y
+    for number, player in enumerate(game.players):
+        if pause == p.BEFORE_KICK_OFF:
+            player.player_vx, player.player_vy = 0.0, 0.0
+        move_player(player, player, rules, chance_of(game, number))
+        recover(player, player, rules)
+    chance = Chance(setup.noise, match.stream, as_int(0))
+    move_ball(match, match.push_x, match.push_y, rules, chance)
+    match.push_x, match.push_y = 0.0, 0.0
+    if match.strongest > 0 and match.toucher != NOBODY and not pause:
+        count_kick(tally, match.toucher, side_of(setup, match.toucher), match, rules)
+    if pause != p.BEFORE_KICK_OFF:
+        _collide(game)
+    carry_ball(game)
+    match.touches, match.strongest, match.sides_touched = 0, 0.0, 0
+    match.clock += setup.stoppages and not pause
+    goal = referee.judge(game, from_x, from_y)
+    # The server's clock gains a cycle when a pause ends, except for that before a half.
+    match.clock += setup.stoppages and pause > p.BEFORE_KICK_OFF and not match.pause
     match.stream = rng.advanced(match.stream)
+    return goal
+
+
+@routine
+def play_cycle(game: MatchState, commands: Records[MatchOrder], tally: Tally) -> int:
+    """Play one cycle, and any stoppage that is skipped. Return 1 or −1 if home or away scored."""
+    setup, match, clock = game.setup, game.match, game.match.clock
+    take_orders(game, commands, tally)
+    _run(game, commands, tally)
+    match.tick, match.clock = match.tick + 1, match.clock + (not setup.stoppages)
+    goal = _step(game, tally)
+    while match.pause and not setup.stoppages:
+        for player in game.players:
+            count_down(player)
+        _step(game, tally)
+    if not setup.stoppages and match.clock >= setup.max_cycles:  # The last cycle began a pause.
+        match.truncated = not match.terminated
+    if match.clock > clock:
+        count_tick(tally, match.clock, match.ball_x, match.ball_y, p.HALF_LENGTH)
+    if match.mode != p.PLAY_ON and match.taker == NOBODY and match.holder == NOBODY:
+        count_stoppage(tally)
     return goal

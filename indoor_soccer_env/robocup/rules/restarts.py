@@ -1,103 +1,52 @@
-"""Stopping play: where the ball goes, and where players may stand until it is played."""
+"""The referee's whistle: stopping the clock, and giving and ending restarts."""
 
 import math
 
-import numpy as np
-
 from indoor_soccer_env.jit import as_int, kernel, routine
 from indoor_soccer_env.robocup.model import parameters as p
-from indoor_soccer_env.robocup.model.geometry import clamp, length
-from indoor_soccer_env.robocup.model.movement import recover
-from indoor_soccer_env.robocup.model.state import (
-    NOBODY,
-    Ball,
-    MatchState,
-    Motion,
-    forwards,
-    side_of,
-    team_of,
+from indoor_soccer_env.robocup.model.state import NOBODY, Match, MatchState, forwards, team_of
+from indoor_soccer_env.robocup.rules.placing import (
+    BOTH,
+    clear_from_ball,
+    flank,
+    line_up,
+    outside_area,
 )
 
-KICK_OFF_SPOTS = np.array(
-    [
-        *((-50, 0), (-10, 0), (-28, -6), (-19, 0), (-28, 6), (-3, -19)),
-        *((-3, 19), (-14, -11), (-14, 11), (-26, -18), (-26, 18)),
-    ],
-    np.float64,
-)
-"""For the team that attacks +x. A team of n takes the first n, and a lone player the second."""
-_CLEAR = p.CLEARANCE + p.PLAYER_SIZE + 1e-5
-
 
 @kernel
-def kick_off_spot(number: int, team_size: int) -> tuple[float, float]:
-    """Return where a player lines up, in its team's frame."""
-    spot = KICK_OFF_SPOTS[number + (team_size == 1 and number == 0)]
-    return spot[0], spot[1]
-
-
-@kernel
-def in_penalty_area(x: float, y: float, end: float, margin: float) -> bool:
-    """Tell whether a point is in the area at the end with this sign, widened by a margin."""
-    return x * end >= p.PENALTY_X - margin and abs(y) <= p.PENALTY_Y + margin
-
-
-@kernel
-def outside_area(x: float, y: float, end: float) -> tuple[float, float]:
-    """Return the nearest point of the pitch or, if that is in this area, the area's corner."""
-    x, y = clamp(x, p.HALF_LENGTH), clamp(y, p.HALF_WIDTH)
-    if in_penalty_area(x, y, end, 0.0):
-        return end * (p.PENALTY_X - 1e-10), math.copysign(p.PENALTY_Y + 1e-10, y)
-    return x, y
-
-
-@kernel
-def _is_empty(game: MatchState, side: int) -> bool:
-    first, last = team_of(game.setup, side)
-    return first == last
-
-
-@routine
-def award(game: MatchState, mode: int, side: int, x: float, y: float) -> None:
-    """Give a side a restart at a point. If it has no players, the ball is dropped there."""
-    _place_ball(game, mode, side, x, y)
-    if mode != p.PLAY_ON and _is_empty(game, side):
-        drop_ball(game)
-
-
-@routine
-def _place_ball(game: MatchState, mode: int, side: int, x: float, y: float) -> None:
-    """Place the ball, and forget the play before it."""
-    match = game.match
-    match.mode, match.side, match.mode_time = mode, side, 0
+def place_ball(match: Match, x: float, y: float) -> None:
+    """Put the ball at rest at a point."""
     match.ball_x, match.ball_y, match.ball_vx, match.ball_vy = x, y, 0.0, 0.0
-    match.anchor_x, match.anchor_y, match.indirect = x, y, False
-    match.holder, match.toucher, match.taker, match.offender = NOBODY, NOBODY, NOBODY, NOBODY
-    match.kicker, match.earlier_kicker = NOBODY, NOBODY
+    match.push_x, match.push_y, match.holder = 0.0, 0.0, NOBODY
+
+
+@routine
+def set_mode(game: MatchState, mode: int, side: int, pause: int) -> None:
+    """Break off play, and forget all that led up to it."""
+    match = game.match
+    match.mode, match.side, match.pause = mode, side, pause
+    match.mode_time, match.pause_time = 0, 0
+    match.toucher, match.taker, match.kicker, match.earlier_kicker = NOBODY, NOBODY, NOBODY, NOBODY
+    if mode != p.PLAY_ON:  # A dropped ball is as indirect as the kick that was not taken.
+        match.indirect, match.indirect_taker = mode == p.INDIRECT_FREE_KICK and not pause, NOBODY
     for player in game.players:
         player.offside = False
 
 
-@routine
-def pause(game: MatchState, cycles: int) -> None:
-    """Let players rest for as long as the server would stop the clock."""
-    for player in game.players:
-        player.player_vx, player.player_vy, player.tackle_ban, player.catch_ban = 0.0, 0.0, 0, 0
-        for _ in range(cycles):
-            recover(player)
+@kernel
+def play_on(match: Match) -> None:
+    """End a restart."""
+    match.mode, match.mode_time, match.pause = p.PLAY_ON, 0, 0
 
 
 @routine
-def kick_off(game: MatchState, side: int) -> None:
-    """Line both teams up, facing the goal that they attack. An empty side never kicks off."""
-    _place_ball(game, as_int(p.KICK_OFF), 1 - side if _is_empty(game, side) else side, 0.0, 0.0)
-    for number, player in enumerate(game.players):
-        own = side_of(game.setup, number)
-        first, last = team_of(game.setup, own)
-        spot = kick_off_spot(number - first, last - first)
-        player.player_x, player.player_y = forwards(own) * spot[0], forwards(own) * spot[1]
-        player.player_vx, player.player_vy, player.body, player.neck = 0.0, 0.0, 180.0 * own, 0.0
-        player.tackle_ban, player.catch_ban = 0, 0
+def open_play(game: MatchState, x: float, y: float) -> None:
+    """Begin play with the ball at rest at a point, wherever the players are."""
+    match = game.match
+    place_ball(match, x, y)
+    set_mode(game, as_int(p.PLAY_ON), as_int(0), as_int(0))
+    match.anchor_x, match.anchor_y, match.stuck_time, match.indirect = x, y, 0, False
 
 
 @routine
@@ -105,43 +54,44 @@ def drop_ball(game: MatchState) -> None:
     """Resume play with everyone cleared from the ball."""
     match = game.match
     x, y = outside_area(match.ball_x, match.ball_y, math.copysign(1.0, match.ball_x))
-    _place_ball(game, as_int(p.PLAY_ON), as_int(0), x, y)
-    for player in game.players:
-        _clear(player, match)
+    place_ball(match, x, y)
+    set_mode(game, as_int(p.PLAY_ON), as_int(0), as_int(0))
+    clear_from_ball(game, as_int(BOTH))
 
 
 @routine
-def _clear(player: Motion, ball: Ball) -> None:
-    dx, dy = player.player_x - ball.ball_x, player.player_y - ball.ball_y
-    if length(dx, dy) >= _CLEAR - 1e-5:
+def award(game: MatchState, mode: int, side: int, x: float, y: float) -> None:
+    """Give a side a restart at a point. One without players has its ball dropped instead."""
+    place_ball(game.match, x, y)
+    first, last = team_of(game.setup, side)
+    if mode == p.KICK_OFF:
+        side = 1 - side if first == last else side
+        if not game.setup.stoppages:  # Nobody has had the time to move.
+            line_up(game)
+    elif first == last:
+        drop_ball(game)
         return
-    dx, dy = (dx, dy) if dx or dy else (-math.copysign(1.0, ball.ball_x), 0.0)
-    dx, dy = dx * _CLEAR / length(dx, dy), dy * _CLEAR / length(dx, dy)
-    # Where there is no room, it goes to the ball's other side.
-    player.player_x = ball.ball_x + (dx if abs(ball.ball_x + dx) <= p.LIMIT_X else -dx)
-    player.player_y = ball.ball_y + (dy if abs(ball.ball_y + dy) <= p.LIMIT_Y else -dy)
-    player.player_vx, player.player_vy = 0.0, 0.0
-
-
-@kernel
-def _leave_area(player: Motion, end: float) -> None:
-    edge_x, edge_y = p.PENALTY_X - p.PLAYER_SIZE, p.PENALTY_Y + p.PLAYER_SIZE
-    if in_penalty_area(player.player_x, player.player_y, end, p.PLAYER_SIZE):
-        if player.player_x * end - edge_x < edge_y - abs(player.player_y):
-            player.player_x = end * edge_x
-        else:
-            player.player_y = math.copysign(edge_y, player.player_y)
+    set_mode(game, mode, side, as_int(0))
+    clear_from_ball(game, 1 - side)
 
 
 @routine
-def keep_clear(game: MatchState) -> None:
-    """Hold players where the restart allows them."""
-    match = game.match
-    for number, player in enumerate(game.players):
-        side = side_of(game.setup, number)
-        if side != match.side and match.mode == p.GOAL_KICK:
-            _leave_area(player, forwards(side))
-        elif side != match.side:
-            _clear(player, match)
-        if match.mode == p.KICK_OFF and player.player_x * forwards(side) > 0:
-            player.player_x = -forwards(side) * p.PLAYER_SIZE
+def award_goal_kick(game: MatchState, side: int) -> None:
+    """Give a side a goal kick, on the flank where the ball is."""
+    x, y = -forwards(side) * p.GOAL_AREA_X, flank(game.match.ball_y) * p.GOAL_AREA_Y
+    award(game, as_int(p.GOAL_KICK), side, x, y)
+
+
+@routine
+def stop_clock(game: MatchState, pause: int, side: int, x: float, y: float) -> None:
+    """Stop the clock, with the ball at a point. The restart afterwards is this side's."""
+    mode = p.INDIRECT_FREE_KICK if pause == p.BACK_PASS else p.FREE_KICK
+    place_ball(game.match, x, y)
+    set_mode(game, as_int(p.KICK_OFF if pause <= p.GOAL else mode), side, pause)
+
+
+@routine
+def call_fault(game: MatchState, pause: int, side: int) -> None:
+    """Whistle against a side for a second touch, or for hands outside the area."""
+    x, y = outside_area(game.match.ball_x, game.match.ball_y, -forwards(side))
+    stop_clock(game, pause, 1 - side, x, y)

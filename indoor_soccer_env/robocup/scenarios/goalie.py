@@ -1,14 +1,13 @@
 """The goalie drill: one attacker, who runs at the goal with the ball and shoots once."""
 
-from indoor_soccer_env.jit import as_int, kernel, routine
-from indoor_soccer_env.kernels import rng
+from indoor_soccer_env.jit import kernel, routine
 from indoor_soccer_env.kernels.records import Record
 from indoor_soccer_env.robocup.aiming import bearing, kick_at, order, turn_by
 from indoor_soccer_env.robocup.model import parameters as p
-from indoor_soccer_env.robocup.model.commands import stance_of
+from indoor_soccer_env.robocup.model.commands import between, stance_of
 from indoor_soccer_env.robocup.model.geometry import length, unit
 from indoor_soccer_env.robocup.model.state import START_SLOTS, Match, MatchState, Order
-from indoor_soccer_env.robocup.rules.restarts import award
+from indoor_soccer_env.robocup.rules.restarts import open_play
 
 CYCLES = 150
 _AFTER_SHOT, _LINE = 30, -p.HALF_LENGTH
@@ -25,7 +24,7 @@ class Plan(Record):
 
 @kernel
 def _between(game: MatchState, slot: int, low: float, high: float) -> float:
-    return low + (high - low) * rng.fractions(game.match.stream, START_SLOTS + slot)[0]
+    return between(game.match.stream, START_SLOTS + slot, low, high)
 
 
 @kernel
@@ -33,7 +32,7 @@ def line_up(game: MatchState, plan: Plan) -> None:
     """Place the players and the ball, and draw the attacker's plan."""
     angle, way = _between(game, 0, -45.0, 45.0), _between(game, 1, 26.0, 34.0)
     (x, y), goalie, attacker = unit(angle), game.players[0], game.players[1]
-    award(game, as_int(p.PLAY_ON), as_int(0), _LINE + (way - 0.7) * x, (way - 0.7) * y)
+    open_play(game, _LINE + (way - 0.7) * x, (way - 0.7) * y)
     attacker.player_x, attacker.player_y = _LINE + way * x, way * y
     attacker.body = 0.0
     attacker.body = bearing(attacker, _LINE, 0.0)

@@ -4,13 +4,21 @@ import numpy as np
 import pytest
 
 from indoor_soccer_agents.robocup.perception.world import NEVER, OPPONENTS, WORLD, foresee, is_ours
-from indoor_soccer_env.robocup import Mode
-from indoor_soccer_env.robocup.model.state import CONTACT, MATCH, PLAYER, SETUP, MatchState
+from indoor_soccer_env.core.statistics import new_tallies
+from indoor_soccer_env.robocup import PLAYER_TYPE, Mode
+from indoor_soccer_env.robocup.model.settings import rules_of
+from indoor_soccer_env.robocup.model.state import (
+    CONTACT,
+    MATCH,
+    MATCH_COMMAND,
+    PLAYER,
+    SETUP,
+    MatchState,
+)
 from indoor_soccer_env.robocup.observations.inputs import SAW, bounds
 from indoor_soccer_env.robocup.observations.vision import see
-from indoor_soccer_env.robocup.rules.cycle import start
-from indoor_soccer_env.robocup.rules.referee import judge
-from indoor_soccer_env.robocup.rules.restarts import award
+from indoor_soccer_env.robocup.rules.cycle import play_cycle, start
+from indoor_soccer_env.robocup.rules.restarts import award, open_play
 
 
 @pytest.fixture(params=[0, 1], ids=["only home", "only away"])
@@ -23,15 +31,16 @@ def side(request):
 def game(side):
     """Two players of one side, at the start of a match of 100 cycles."""
     setup, match = np.zeros(1, SETUP)[0], np.zeros(1, MATCH)[0]
-    setup.home, setup.total, setup.max_cycles = 0 if side else 2, 2, 100
-    start(game := MatchState(setup, match, np.zeros(2, PLAYER), np.zeros(3, CONTACT)))
+    setup.home, setup.total, setup.max_cycles, setup.half_time = 0 if side else 2, 2, 100, 50
+    game = MatchState(setup, rules_of(19)[0], match, np.zeros(2, PLAYER), np.zeros(3, CONTACT))
+    start(game, np.zeros(0, PLAYER_TYPE), np.arange(2))
     return game
 
 
 def played_to(game, x, y):
-    award(game, Mode.PLAY_ON, 0, x, y)
-    game.match.toucher = 1
-    return judge(game, 0.9 * x, 0.9 * y)
+    open_play(game, 0.98 * x, 0.98 * y)
+    game.match.toucher, game.match.ball_vx, game.match.ball_vy = 1, 0.02 * x, 0.02 * y
+    return play_cycle(game, np.zeros(2, MATCH_COMMAND), new_tallies(1)[0])
 
 
 def test_the_side_with_players_takes_every_kick_off(game, side):
@@ -39,7 +48,7 @@ def test_the_side_with_players_takes_every_kick_off(game, side):
     for end in (1, -1):
         assert played_to(game, 53.0 * end, 0.0) == end
         calls.append((game.match.mode, game.match.side))
-    game.match.tick = 49
+    game.match.clock = 49
     played_to(game, 10.0, 0.0)
 
     assert [*calls, (game.match.mode, game.match.side)] == [(Mode.KICK_OFF, side)] * 4

@@ -40,6 +40,27 @@ def test_every_restart_is_taken_and_the_ball_is_never_dropped():
     assert {"KICK_OFF", "KICK_IN", "GOAL_KICK", "CORNER_KICK", "GOALIE_HOLDS"} <= modes
 
 
+@pytest.mark.parametrize("observation", ["state", "vision"])
+def test_united_takes_its_places_while_the_clock_stands(observation):
+    start = {"ball": (52, 5), "ball_velocity": (2, 0), "players": {"home_1": (40, 20, 90)}}
+    options = {"team_size": 3, "max_cycles": 20, "stoppages": True, "observation": observation}
+
+    game = robocup.record(United(), Chasers(), start=start, **options)
+
+    assert game.players[52, 1, :3] == pytest.approx([-10, 0, 1], abs=0.1)
+
+
+@pytest.mark.parametrize("end_on_goal", [False, True])
+def test_equal_teams_score_equally_often(end_on_goal):
+    options = {"team_size": 1, "max_cycles": 600, "end_on_goal": end_on_goal}
+
+    results = robocup.play(Chasers(), Chasers(), games=1000, **options)
+
+    home, away = results.home_goals.sum(), results.away_goals.sum()
+    assert home > 50
+    assert abs(home - away) < 3 * np.sqrt(home + away)
+
+
 def test_the_ordinary_loop_plays_the_compiled_match():
     options = {"team_size": (5, 4), "max_cycles": 400}
     game = robocup.record(United(), Chasers(), seed=3, **options)
@@ -85,7 +106,7 @@ def test_the_old_goalie_suffers_under_the_new_rules():
 
 
 def test_the_example_replaces_behaviours(monkeypatch, capsys):
-    monkeypatch.setattr("sys.argv", ["", "--games", "1", "--cycles", "1500"])
+    monkeypatch.setattr("sys.argv", ["", "--games", "1", "--cycles", "3000"])
 
     teams = runpy.run_path(str(ROOT / "examples" / "own_behaviour.py"))["teams"]
 
@@ -133,28 +154,28 @@ def test_the_commands_work_on_robocup_teams(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("home", "away", "options", "recorded"),
     [
-        ("united", "chasers", {"max_cycles": 3000}, "6928b87868474fb0"),
+        ("united", "chasers", {"max_cycles": 3000}, "d0f8eb0253631f97"),
         (
             "united",
             "united",
             {"team_size": (5, 4), "server": 16, "max_cycles": 2000},
-            "01c754a002eebc64",
+            "67de17338823d12d",
         ),
         (
             "chasers",
             "united",
             {"team_size": 1, "noise": False, "end_on_goal": True},
-            "c8906418c7ce0b45",
+            "902a117ca37e6688",
         ),
         (
             "united",
             "chasers",
             {"observation": "vision", "team_size": (7, 4), "max_cycles": 600},
-            "cee88dbcd6c2cd3f",
+            "9edec33b0db1df21",
         ),
     ],
 )
-def test_matches_that_release_0_1_0_recorded(home, away, options, recorded):
+def test_recorded_matches_pin_this_version(home, away, options, recorded):
     assert digest(robocup.record(load(home), load(away), seed=2023, **options)) == recorded
 
 
@@ -175,7 +196,8 @@ def test_teams_can_be_graded_mixed_and_replaced():
     batch = robocup.BatchEnv(300, team_size=2, opponent=load("united@0.3"))
     batch.reset(seed=0)
     batch.step(still)
-    own = United().predict(robocup.BatchEnv(team_size=2).reset(seed=0)[0][0, 2:])[0]
+    seen = robocup.BatchEnv(300, team_size=2).reset(seed=0)[0][:, 2:]
+    own = United().predict(seen.reshape(600, -1))[0].reshape(300, 2)
     slipped = batch.last_actions()[:, 2:][["kind", "power"]] != own[["kind", "power"]]
 
     assert 0.2 < slipped.mean() < 0.35  # A slip may also hit on the same kind and power.
@@ -211,6 +233,6 @@ def test_sb3_trains_a_robocup_team_from_the_command_line(tmp_path, monkeypatch):
         "team.npz",
     )
 
-    assert load("team.npz").options.environment == "RoboCup-v0"
+    assert load("team.npz").options.environment == "RoboCup-v1"
     assert "in 2 games" in command("play", "team.npz", "team.zip", *game, "--games", 2).output
     assert "does not apply" in command("train", "pipe", *game, code=2).output

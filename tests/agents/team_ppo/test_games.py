@@ -229,7 +229,7 @@ def test_saved_continuous_actions_are_normal():
 
     # The first deviation is e to the −1/2 of 180°, and half of a normal lies within 0.6745 of it.
     turns = commands["direction"][commands["kind"] == robocup.Command.TURN]
-    assert len(turns) == pytest.approx(5000, rel=0.05)
+    assert len(turns) == pytest.approx(30_000 / len(robocup.Command), rel=0.05)
     assert np.quantile(turns, [0.25, 0.5, 0.75]) == pytest.approx([-73.6, 0, 73.6], abs=6)
 
 

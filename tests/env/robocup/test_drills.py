@@ -1,3 +1,4 @@
+import hashlib
 import pickle
 
 import gymnasium
@@ -111,3 +112,35 @@ def test_the_attacker_shoots_once_and_mostly_beats_a_goalie_who_stands_still():
     shots, goals = np.mean(results, axis=0)
     assert shots > 0.97
     assert goals > 0.8
+
+
+def rush(seen, random):
+    """Run to the ball, and there kick, tackle or catch, which brings about every kind of call."""
+    commands, count = np.zeros(len(seen), robocup.COMMAND), len(seen)
+    near, angle = seen[:, 18] < 1.6, seen[:, 19]
+    commands["kind"] = np.where(
+        near, random.choice([1, 3, 3, 4, 5, 5], count), 1 + (abs(angle) > 15)
+    )
+    commands["power"] = np.where(near, random.uniform(-20, 100, count), 100)
+    commands["direction"] = angle + near * random.uniform(-180, 180, count) * random.random(count)
+    return commands
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "released"),
+    [
+        (DRIBBLE, {"noise": True}, "099e075b9bd9c8db"),
+        (GOALIE, {"server": 16}, "fd1ee6cf61cea1e0"),
+        (GOALIE, {"action_set": "commands"}, "7e453ce898468503"),
+    ],
+)
+def test_the_games_are_those_of_release_0_1_0(name, options, released):
+    env, random = gymnasium.make_vec(name, 300, **options), np.random.default_rng(0)
+    seen, digest = env.reset(seed=1)[0], hashlib.sha256()
+    for _ in range(200):
+        choices = getattr(env.single_action_space, "n", 0)
+        actions = random.integers(choices, size=300) if choices else rush(seen, random)
+        seen, rewards, terminated, _, _ = env.step(actions)
+        digest.update(seen.tobytes() + rewards.astype(float).tobytes() + terminated.tobytes())
+
+    assert digest.hexdigest()[:16] == released

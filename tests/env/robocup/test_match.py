@@ -41,7 +41,7 @@ def test_the_discrete_wrapper_passes_pettingzoos_checks(observation):
 
 
 def test_the_registry_knows_it():
-    env = pettingzoo.make("parallel", "RoboCup-v0", team_size=2, max_cycles=7)
+    env = pettingzoo.make("parallel", "RoboCup-v1", team_size=2, max_cycles=7)
 
     assert (env.possible_agents, env.max_cycles) == (["home_0", "home_1", "away_0", "away_1"], 7)
 
@@ -123,7 +123,7 @@ def test_one_seed_gives_one_match_through_every_interface():
         (3, "a dict with 'kind'"),
         ({"power": 1}, "a dict with 'kind'"),
         ({"kind": 1, "pwer": 1}, "pwer"),
-        ({"kind": 6}, "0 NONE.*got 6"),
+        ({"kind": 8}, "0 NONE.*got 8"),
         ({"kind": 1.5}, "1 integer, got 1.5"),
         ({"kind": None}, "got None"),
         ({"kind": 1, "power": np.nan}, "NaN"),
@@ -173,10 +173,25 @@ def test_a_replay_survives_its_file_and_shows_damage(tmp_path, page):
 
 
 def test_a_stored_match_pins_this_version():
-    game = robocup.Replay.load(DATA / "format-1" / "robocup-replay.npz")
+    game = robocup.Replay.load(DATA / "format-1" / "robocup-v1-replay.npz")
 
     assert len(game.goals) > 0
     assert game.reproduces()
+
+
+def test_a_match_of_version_0_still_opens_whole(tmp_path):
+    stored = np.load(path := DATA / "format-1" / "robocup-replay.npz")
+    robocup.Replay.load(path).save(tmp_path / "again.npz")
+
+    game, again = robocup.Replay.load(tmp_path / "again.npz"), np.load(tmp_path / "again.npz")
+
+    assert (game.environment, game.reproduces(), len(game.goals) > 0) == ("RoboCup-v0", False, True)
+    assert all(np.array_equal(stored[name], again[name]) for name in stored if name != "header")
+
+
+def test_the_old_name_leads_to_the_new_one():
+    with pytest.raises(Exception, match="v1"):
+        pettingzoo.make("parallel", "RoboCup-v0")
 
 
 def test_sb3_learns_on_it_and_the_model_plays_whatever_its_batch():
@@ -226,8 +241,9 @@ def test_each_side_reads_the_observation_that_it_declares():
 
     robocup.play(*sides, team_size=1, games=1, max_cycles=1)
 
-    # Own inputs, then: speed, 61 landmarks, the ball and a player; or aims, the ball and both
-    assert [side.width for side in sides] == [18 + 3 + 122 + 5 + 9, 18 + 4 + 4 + 10]
+    # Own inputs and status, and between them: the body, 61 landmarks, the ball, 55 flags' changes,
+    # two messages and a player; or the referee's memory, aims, the ball and both players
+    assert [side.width - 16 - 10 for side in sides] == [4 + 122 + 5 + 165 + 9 + 10, 2 + 4 + 4 + 10]
 
 
 def test_shaping_is_the_discounted_change_of_the_potential():

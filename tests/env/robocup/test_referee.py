@@ -2,57 +2,10 @@
 
 import numpy as np
 import pytest
+from positions import CATCH, DASH, Position, kick, move
 
 from indoor_soccer_env import robocup
-from indoor_soccer_env.robocup import Command, Mode
-
-FAR = {"home_0": (-50, 0), "home_1": (-20, 20), "home_2": (-20, -20)}
-FAR |= {"away_0": (50, 30), "away_1": (20, 30), "away_2": (30, 30)}
-
-
-def kick(power, direction=0):
-    return {"kind": Command.KICK, "power": power, "direction": direction}
-
-
-DASH, CATCH = {"kind": Command.DASH, "power": 100}, {"kind": Command.CATCH}
-
-
-class Position:
-    """A noise-free 3v3 match in open play, in which everyone faces +x."""
-
-    def __init__(self, ball, velocity=(0, 0), mode=Mode.PLAY_ON, options=None, **spots):
-        self.env = robocup.parallel_env(team_size=3, noise=False, **options or {})
-        self.env.reset(seed=0)
-        batch = self.env.arena.arrays
-        self.match, self.players = (
-            batch["matches"][0],
-            dict(zip(FAR, batch["players"][0], strict=True)),
-        )
-        self.match.mode = mode
-        self.match.ball_x, self.match.ball_y = self.match.anchor_x, self.match.anchor_y = ball
-        self.match.ball_vx, self.match.ball_vy = velocity
-        for name, player in self.players.items():
-            player.player_x, player.player_y, player.body = *(FAR | spots)[name], 0
-
-    def step(self, times=1, **actions):
-        for _ in range(times):
-            result = self.env.step({name: {"kind": Command.NONE} for name in FAR} | actions)
-        return result
-
-    def until_whistle(self):
-        for _ in range(120):
-            if self.match.mode == Mode.PLAY_ON:
-                self.step()
-        return self.call
-
-    @property
-    def call(self):
-        spot = round(self.match.ball_x, 3), round(self.match.ball_y, 3)
-        return Mode(self.match.mode), ("home", "away")[self.match.side], spot
-
-    def gap(self, name):
-        player = self.players[name]
-        return np.hypot(player.player_x - self.match.ball_x, player.player_y - self.match.ball_y)
+from indoor_soccer_env.robocup import Command, Mode, Pause
 
 
 @pytest.mark.parametrize(("sign", "kicks_off"), [(1, "away"), (-1, "home")])
@@ -209,7 +162,7 @@ def test_a_ball_that_nobody_plays_is_dropped_after_100_cycles(mode):
     assert game.call[::2] == (Mode.PLAY_ON, (36, 20.16))
 
 
-def test_away_kicks_off_the_second_half_with_everyone_fresh():
+def test_the_other_side_kicks_off_the_second_half_with_everyone_fresh():
     game = Position((5, 5), options={"max_cycles": 100})
 
     game.step(49, home_1=DASH)
@@ -218,3 +171,173 @@ def test_away_kicks_off_the_second_half_with_everyone_fresh():
 
     assert game.call == (Mode.KICK_OFF, "away", (0, 0))
     assert game.players["home_1"].stamina == 8000
+
+
+@pytest.mark.parametrize(("sign", "goalie"), [(-1, "home_0"), (1, "away_0")])
+def test_after_both_sides_kick_at_once_no_catch_is_a_back_pass(sign, goalie):
+    spots = {goalie: (sign * 46.15, 0, 90 + 90 * sign)}
+    game = Position((sign * 45, 0), home_1=(sign * 45, 0.7), away_1=(sign * 45, -0.7), **spots)
+
+    game.step(home_1=kick(1), away_1=kick(1))
+    game.step(**{goalie: CATCH})
+
+    assert game.match.mode == Mode.GOALIE_HOLDS
+
+
+def test_defenders_may_stand_on_their_goal_line_at_an_indirect_free_kick():
+    game = Position((47, 0), mode=Mode.INDIRECT_FREE_KICK, away_0=(52.5, 0), away_1=(51, 2))
+
+    game.step()
+
+    assert [game.spot("away_0"), game.spot("away_1")] == [(52.5, 0), (52.5, 2.75)]
+
+
+def test_a_cleared_player_slides_along_the_limit():
+    game = Position((0, 34), mode=Mode.KICK_IN, away_1=(1, 38))
+
+    game.step()
+
+    assert game.spot("away_1") == (round(np.sqrt(9.45**2 - 5**2), 3), 39)
+
+
+def test_a_goal_kick_rebounds_from_a_teammate():
+    game = Position((-47, 9.16), mode=Mode.GOAL_KICK, home_0=(-47.5, 9.16), home_1=(-44.3, 9.16))
+
+    game.step(home_0=kick(100))
+
+    assert game.match.ball_vx == pytest.approx(-0.1 * 0.94 * 2.7 * (1 - 0.115 / 0.7 / 4))
+
+
+def test_a_goal_kick_is_taken_again_if_an_opponent_plays_it():
+    game = Position((-36.5, -5), mode=Mode.GOAL_KICK, away_1=(-35.7, -5))
+
+    game.step(away_1=kick(50))
+
+    assert game.call == (Mode.GOAL_KICK, "home", (-47, -9.16))
+
+
+@pytest.mark.parametrize(("heading", "mode"), [(0, Mode.PLAY_ON), (180, Mode.FREE_KICK)])
+def test_a_missed_tackle_is_offside_only_if_the_ball_is_ahead(heading, mode):
+    game = Position((33, 0), home_1=(32.5, 0), home_2=(35.3, 0, heading))
+
+    game.step(home_1=kick(1))
+    game.step(home_2={"kind": Command.TACKLE})
+
+    assert game.match.mode == mode
+
+
+def test_a_rule_can_be_switched_off():
+    options = {"rules": {"back_passes": False}}
+    game = Position((-48.5, 0), options=options, home_1=(-48, 0))
+
+    game.step(home_1=kick(20, 180))
+    game.step(home_0=CATCH)
+
+    assert game.match.mode == Mode.GOALIE_HOLDS
+
+
+STOPPAGES, FOUL = {"stoppages": True}, {"kind": Command.FOUL}
+
+
+def test_the_clock_stands_for_51_cycles_after_a_goal_and_players_move_to_their_places():
+    game = Position((52, 5), (1, 0), options=STOPPAGES, home_2=(30, -20))
+
+    game.step()
+    game.step(away_1=move(-5, 7), home_1=kick(100))
+    game.step(49)
+    assert (game.match.pause, game.match.clock, game.match.ball_x) == (Pause.GOAL, 1, 53)
+    game.step()
+
+    assert (game.match.pause, game.match.clock, game.call) == (
+        0,
+        2,
+        (Mode.KICK_OFF, "away", (0, 0)),
+    )
+    assert [game.spot("away_1"), game.spot("home_2")] == [(5, -7), (-0.3, -20)]
+
+
+def test_a_skipped_stoppage_is_one_that_everybody_idles_through():
+    games = [Position((-30, 0), options=one, home_0=(-31, 0)) for one in (None, STOPPAGES)]
+    for game, idle in zip(games, (0, 30), strict=True):
+        game.step(20, away_1=DASH)
+        game.step(home_0=CATCH, away_1=DASH)
+        game.step(idle)
+
+    assert games[0].call == games[1].call == (Mode.FREE_KICK, "away", (-30, 0))
+    assert games[0].env.state().tolist() == games[1].env.state().tolist()
+    assert games[0].players["away_1"].stamina == 8000
+
+
+def test_without_stoppages_a_team_may_move_in_the_first_cycle_of_a_kick_off():
+    game = Position((52, 5), (1, 0))
+
+    game.step(home_1=move(-20, 3))
+    game.step(home_2=move(-20, 3))
+    game.step(home_2=move(-30, 9))
+
+    assert [game.spot("home_1"), game.spot("home_2")] == [(-10, 0), (-20, 3)]
+
+
+def test_a_goalie_moves_twice_with_the_ball_and_must_stay_in_its_area():
+    game, strayed = Position((-49, 0)), Position((-49, 0))
+
+    for one in (game, strayed):
+        one.step(home_0=CATCH)
+    for y in (5, 10, 15):
+        game.step(home_0=move(-40, y))
+    strayed.step(home_0=move(-30, 0))
+
+    assert game.call == (Mode.GOALIE_HOLDS, "home", (-39.615, 10))
+    assert strayed.call == (Mode.FREE_KICK, "away", (-29.615, 0))
+
+
+def runner_fouled(command, seed=0, **rules):
+    """Let home_1 tackle from behind an opponent who has just dashed after the ball."""
+    options = STOPPAGES | {"rules": rules}
+    game = Position((11.2, 0), options=options, seed=seed, home_1=(10, 0), away_1=(10.7, 0))
+    game.step(away_1=DASH | {"power": 1})
+    game.step(home_1=command)
+    return game
+
+
+def test_the_referee_sees_half_of_the_fouls_and_books_those_from_behind():
+    games = [runner_fouled(FOUL, seed) for seed in range(100)]
+    called = [game for game in games if game.match.pause == Pause.FOUL_CHARGE]
+
+    assert len(called) == pytest.approx(50, abs=15)  # The tackle succeeds 99.4% of the time.
+    assert {(game.call, game.players["home_1"].cards) for game in called} == {
+        ((Mode.FREE_KICK, "away", (10, 0)), 1)
+    }
+
+
+def test_a_fair_tackle_from_behind_is_a_foul_without_a_card():
+    game = runner_fouled({"kind": Command.TACKLE}, foul_detect_probability=1)
+
+    assert (game.match.pause, game.players["home_1"].cards) == (Pause.FOUL_CHARGE, 0)
+
+
+def test_a_fouled_player_is_down_for_four_cycles_and_the_fouler_is_not():
+    game = runner_fouled(FOUL, foul_detect_probability=0)
+    turn = {"kind": Command.TURN, "direction": 10}
+
+    game.step(5, home_1=turn, away_1=turn)
+
+    bodies = [game.players[name].body for name in ("home_1", "away_1")]
+    assert bodies == pytest.approx([50, 10], abs=0.1)
+
+
+def test_a_red_card_sends_a_player_off_for_good():
+    game = runner_fouled(FOUL, foul_detect_probability=1, red_card_probability=1)
+
+    game.step(40, home_1=DASH)
+
+    assert (game.spot("home_1"), game.inputs("home_1")["cards"]) == ((-6, -37), 2)
+
+
+@pytest.mark.parametrize("stoppages", [False, True])
+def test_a_coin_decides_the_kick_off(stoppages):
+    batch = robocup.BatchEnv(2000, team_size=1, stoppages=stoppages)
+
+    ours = batch.reset(seed=0)[0][:, 0, batch.input_names.index("our_restart")]
+
+    assert ours.mean() == pytest.approx(0, abs=0.07)

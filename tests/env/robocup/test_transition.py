@@ -122,7 +122,7 @@ def test_a_backward_dash_went_away_with_server_17():
     [
         ("ball_vy", np.nan, "state 2 has ball_vy=NaN"),
         ("body", np.inf, "state 2 has body=inf"),
-        ("kind", 6, "kind must be one of 0 NONE.*got 6"),
+        ("kind", 8, "kind must be one of 0 NONE.*got 8"),
         ("kind", -1, "got -1"),
         ("power", np.nan, "power must be a number"),
     ],

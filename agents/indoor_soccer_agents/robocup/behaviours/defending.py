@@ -1,7 +1,7 @@
 """Winning the ball back."""
 
 from indoor_soccer_agents.robocup.behaviours.formation import home_spot, take_position
-from indoor_soccer_agents.robocup.perception.world import OPPONENTS, Order, World
+from indoor_soccer_agents.robocup.perception.world import OPPONENTS, Order, World, rules_for
 from indoor_soccer_env.jit import kernel, routine
 from indoor_soccer_env.robocup.aiming import bearing, order
 from indoor_soccer_env.robocup.model import parameters as p
@@ -24,7 +24,8 @@ def is_contested(world: World) -> bool:
 @routine
 def tackle(world: World, command: Order, risk: float) -> bool:
     """Tackle the ball away from the own goal, if the chance of failing is under ``risk``."""
-    if world.ball_age > 1 or tackle_risk(world, world) >= risk:
+    rules = rules_for(world.server)
+    if world.ball_age > 1 or tackle_risk(world, world, rules, rules.tackle_exponent) >= risk:
         return False
     away = bearing(world, p.HALF_LENGTH, 0.0)
     if world.ball_x < _DEEP:  # From a point behind the goal, so that the ball also goes forwards

@@ -26,13 +26,14 @@ from indoor_soccer_agents.robocup.perception.world import (
     can_kick,
     flight_of,
     is_ours,
+    rules_for,
 )
 from indoor_soccer_env.jit import kernel, routine
 from indoor_soccer_env.robocup.aiming import bearing, order, turn_by
 from indoor_soccer_env.robocup.model import parameters as p
-from indoor_soccer_env.robocup.model.commands import can_catch, dash_rate, to_ball
+from indoor_soccer_env.robocup.model.commands import catch_chance, dash_rate, to_ball
 from indoor_soccer_env.robocup.model.geometry import clamp, length, wrap
-from indoor_soccer_env.robocup.rules.restarts import in_penalty_area
+from indoor_soccer_env.robocup.rules.placing import in_penalty_area
 
 _OUT, _OFF_CENTRE = 2.5, 0.4
 """How far before its goal a goalie stands, and how much more room the new one leaves ahead."""
@@ -69,10 +70,10 @@ def catch_ball(world: World, command: Order) -> bool:
     """Catch, if the ball is in reach under the rules that this goalie was built for."""
     x, y = to_ball(world, world)
     if length(x, y) < _FINGERTIPS and may_use_hands(world):
-        angle, rules = bearing(world, world.ball_x, world.ball_y), 16 if world.old_goalie else 19
+        angle, server = bearing(world, world.ball_x, world.ball_y), 16 if world.old_goalie else 19
         for offset in (0.0, -_CORNER, _CORNER, -12.0, 12.0):  # The middle, corners, and between
             direction = clamp(wrap(angle + offset), 180.0 if world.old_goalie else 90.0)
-            if can_catch(world, world, direction, rules):
+            if catch_chance(world, world, direction, world, rules_for(server)) > 0:
                 order(command, p.CATCH, 0.0, direction)
                 return True
     return False
@@ -157,7 +158,9 @@ def save(world: World, command: Order) -> None:
             break
         x, y = x - world.player_vx * COASTED[cycles], y - world.player_vy * COASTED[cycles]
         way, angle = length(x - world.player_x, y - world.player_y), bearing(world, x, y)
-        rate = dash_rate(180 - abs(angle) if backs_up(world, angle) else angle, world.server)
+        rate = dash_rate(
+            180 - abs(angle) if backs_up(world, angle) else angle, rules_for(world.server)
+        )
         reach = _HANDS if world.old_goalie or abs(angle) < 90 + _CORNER else p.KICKABLE
         direct, turned = way - rate * RUN[cycles] - reach, way - RUN[cycles - 1] - _HANDS
         if min(direct, turned) < least:

@@ -31,7 +31,7 @@ def search_ball(world: World, command: Order) -> None:
 def look(world: World, command: Order) -> None:
     """Watch a ball that is about to arrive, scan ahead with it, and otherwise glance around it."""
     is_turning = command.kind == p.TURN
-    turned = command.direction / inertia(world.player_vx, world.player_vy) * is_turning
+    turned = command.direction / inertia(world, world) * is_turning
     x = world.ball_x + world.ball_vx - world.player_vx
     y = world.ball_y + world.ball_vy - world.player_vy
     angle, command["view"] = bearing(world, x, y), p.NARROW

@@ -8,6 +8,7 @@ from indoor_soccer_agents.robocup.perception.world import (
     World,
     after,
     flight_of,
+    rules_for,
 )
 from indoor_soccer_env.jit import kernel, routine
 from indoor_soccer_env.robocup.aiming import bearing, order, turn_by
@@ -71,7 +72,7 @@ def intercept(world: World, command: Order) -> None:
     x, y = after(flight_of(world), cycles)
     x, y = x - world.player_vx * COASTED[cycles], y - world.player_vy * COASTED[cycles]
     way, angle = length(x - world.player_x, y - world.player_y), bearing(world, x, y)
-    can_run = world.effort * dash_rate(angle, world.server) * RUN[cycles]
+    can_run = world.effort * dash_rate(angle, rules_for(world.server)) * RUN[cycles]
     if way < 0.6:  # The ball comes to its feet, so there is time to face the goal.
         turn_by(world, command, bearing(world, p.HALF_LENGTH, 0.0))
     elif abs(angle) > _OFF_BALL and way - 0.95 > can_run:  # Just inside kicking range

@@ -68,7 +68,7 @@ def chase(world: World, command: Order) -> None:
 @routine
 def decide(world: World, command: Order) -> None:
     """Choose among the behaviours."""
-    if has_lost_ball(world):
+    if has_lost_ball(world) and not (world.pause and world.mode == p.KICK_OFF):
         search_ball(world, command)
     elif world.mode != p.PLAY_ON:
         standard_situation(world, command)

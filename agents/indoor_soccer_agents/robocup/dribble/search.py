@@ -8,9 +8,11 @@ import numpy as np
 from indoor_soccer_env.jit import Array, as_int, inlined, kernel, routine
 from indoor_soccer_env.kernels.perceptron import forward
 from indoor_soccer_env.kernels.records import Record, Records
-from indoor_soccer_env.robocup.dribbling import ACTIONS, SERVER, has_ball, inputs_of, pose
+from indoor_soccer_env.robocup.dribbling import ACTIONS, has_ball, inputs_of, pose
 from indoor_soccer_env.robocup.model.commands import Chance, to_ball
 from indoor_soccer_env.robocup.model.geometry import length, unit, wrap
+from indoor_soccer_env.robocup.model.player_types import copy_type
+from indoor_soccer_env.robocup.model.settings import LATEST, PLAYER_TYPE, STANDARD, PlayerType
 from indoor_soccer_env.robocup.model.state import STATE, State
 from indoor_soccer_env.robocup.model.transitions import advance, expand_one
 
@@ -32,6 +34,7 @@ class Search(NamedTuple):
     notes: Array  # (3, BLOCK): the action, the reward on the way and the discount at its end
     inputs: Array  # (INPUTS, BLOCK)
     scratch: Array
+    build: Records[PlayerType]  # One: the dribbler's
 
 
 class _Tables(Record):
@@ -39,8 +42,9 @@ class _Tables(Record):
     inputs: Annotated[Array, "f4", (INPUTS, BLOCK)]
 
 
-_TABLES, _ROW_BYTES = _Tables.dtype, 4 * BLOCK
-_STATES_AT = _TABLES.itemsize
+_TABLES, _ROW_BYTES, _TYPE_BYTES = _Tables.dtype, 4 * BLOCK, PLAYER_TYPE.itemsize
+_TYPE_AT = _TABLES.itemsize
+_STATES_AT = _TYPE_AT + 128  # Room for a type, in whole cache lines
 _ROWS_AT = _STATES_AT + (_COUNT + 2) * STATE.itemsize
 
 
@@ -52,22 +56,27 @@ def search_bytes(network_rows: int) -> int:
 @inlined
 def search_in(scratch: Array) -> Search:
     """Lay a search out in bytes. The network gets all that the rest leaves."""
-    tables, rows = scratch[:_STATES_AT].view(_TABLES)[0], (len(scratch) - _ROWS_AT) // _ROW_BYTES
+    tables, rows = scratch[:_TYPE_AT].view(_TABLES)[0], (len(scratch) - _ROWS_AT) // _ROW_BYTES
     network = scratch[_ROWS_AT : _ROWS_AT + rows * _ROW_BYTES].view(np.float32)
     states: Any = scratch[_STATES_AT:_ROWS_AT].view(STATE)
-    return Search(states, tables.notes[:], tables.inputs[:], network.reshape((rows, BLOCK)))
+    build: Any = scratch[_TYPE_AT : _TYPE_AT + _TYPE_BYTES].view(PLAYER_TYPE)
+    return Search(states, tables.notes[:], tables.inputs[:], network.reshape((rows, BLOCK)), build)
 
 
 def new_search(network_rows: int = 0) -> Search:
-    """Allocate a search whose perceptron has this ``scratch_size``."""
-    return search_in(np.zeros(search_bytes(network_rows), np.uint8))
+    """Allocate a search whose perceptron has this ``scratch_size``, for a player of type 0."""
+    search = search_in(np.zeros(search_bytes(network_rows), np.uint8))
+    copy_type(STANDARD[LATEST], search.build[0])
+    return search
 
 
 @kernel
 def spread(search: Search, inputs: Array) -> float:
     """Fill in the noise-free successors of the state with these inputs, and give the target."""
-    target = pose(search.states[_COUNT], inputs)
-    expand_one(search.states[_COUNT], ACTIONS, search.states, as_int(SERVER), _STILL)
+    start, build = search.states[_COUNT], search.build[0]
+    target = pose(start, inputs)
+    start.effort = build.effort_max
+    expand_one(start, ACTIONS, search.states, build, STANDARD[LATEST], _STILL)
     return target
 
 
@@ -91,7 +100,8 @@ def dash_on(search: Search, action: int, margin: float, swerves: int) -> bool:
     trial, speed = search.states[_COUNT + 1], search.states[action].ball_vx
     for dash in range(1 + swerves):
         search.states[_COUNT + 1] = search.states[action]
-        advance(trial, ACTIONS[dash], (0.0, 0.0), as_int(SERVER), Chance(False, _STILL, as_int(0)))
+        still = Chance(False, _STILL, as_int(0))
+        advance(trial, ACTIONS[dash], (0.0, 0.0), search.build[0], STANDARD[LATEST], still)
         if not has_ball(trial, margin):
             return False
         if trial.ball_vx * speed >= 0 and trial.player_vx >= 0:
@@ -109,13 +119,20 @@ def note_inputs(state: State, target: float, mirror: bool, inputs: Array, column
     out[1], out[3], out[5], out[6] = side * y, side * ball_vy, side * vy, side * angle
 
 
+@kernel
+def margin_of(parameters: Array, search: Search) -> float:
+    """Return how far inside the kicking range of type 0 the dribbler must keep the ball."""
+    shortness = STANDARD[LATEST].kickable_margin - search.build[0].kickable_margin
+    return float(np.float64(parameters[MARGIN]) + shortness)
+
+
 @routine
 def best_action(parameters: Array, search: Search, inputs: Any) -> tuple[int, float]:
     """Return the action with the highest reward plus γV, and that sum.
 
     A successor without the ball is worth nothing, so the network never sees it.
     """
-    discount, margin = np.float64(parameters[DISCOUNT]), np.float64(parameters[MARGIN])
+    discount, margin = np.float64(parameters[DISCOUNT]), margin_of(parameters, search)
     target, notes = spread(search, inputs), search.notes
     (x, y), run_on, mirror = unit(target), int(parameters[RUN_ON]), parameters[MIRROR] > 0
     best, highest, count = -1, -np.inf, 0

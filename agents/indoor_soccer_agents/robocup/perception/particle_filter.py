@@ -1,7 +1,7 @@
 """Self-localisation from the server's sightings."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,12 @@ from indoor_soccer_env.common import checks
 from indoor_soccer_env.jit import run
 from indoor_soccer_env.robocup.actions import COMMANDS
 from indoor_soccer_env.robocup.model.commands import turned_neck
-from indoor_soccer_env.robocup.model.transitions import checked_server
+from indoor_soccer_env.robocup.model.settings import (
+    RULE_NAMES,
+    checked_changes,
+    checked_server,
+    rules_of,
+)
 from indoor_soccer_env.robocup.observations import landmarks
 from indoor_soccer_env.robocup.observations.inputs import UNSEEN
 
@@ -28,15 +33,23 @@ class ParticleFilter:
         seed: Decides every random draw. With None, each filter draws differently.
         particles: How many poses it keeps, up to a million. More are slower and more exact.
         server: The version of the server whose dynamics it follows, 16 to 19.
+        rules: The parameters that differ from that server's defaults, such as a player type's.
     """
 
-    def __init__(self, seed: int | None = None, particles: int = 2000, server: int = 19) -> None:
+    def __init__(
+        self,
+        seed: int | None = None,
+        particles: int = 2000,
+        server: int = 19,
+        rules: Mapping[str, float] | None = None,
+    ) -> None:
         self._random = np.random.default_rng(
             None if seed is None else checks.whole("seed", seed, 0)
         )
         count = checks.whole("particles", particles, 1, 1_000_000)
         self._both, self._count = np.zeros(2 * count, kernels.PARTICLE), count
         self.server, self._is_located = checked_server(server), False
+        self._changes = () if rules is None else checked_changes("rules", rules, RULE_NAMES)
         self.neck = 0.0
         """The neck's angle from the body. Assign it if it does not start at 0."""
 
@@ -63,8 +76,9 @@ class ParticleFilter:
         """
         fields = {"kind": command, "power": power, "direction": direction, "neck_turn": neck_turn}
         order, effort = COMMANDS.checked(fields, (1,))[0], checks.number("effort", effort, 0, 1)
-        run(kernels.predict, self._both[: self._count], order, effort, self.server, self._stream())
-        self.neck = turned_neck(self.neck, float(order.neck_turn))
+        rules = rules_of(self.server, self._changes)[0]
+        run(kernels.predict, self._both[: self._count], order, effort, rules, rules, self._stream())
+        self.neck = turned_neck(self.neck, float(order.neck_turn), rules)
 
     def update(self, sightings: Iterable[Sequence[Any]]) -> None:
         """Take in one view.

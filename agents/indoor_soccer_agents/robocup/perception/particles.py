@@ -16,6 +16,7 @@ from indoor_soccer_env.robocup.model import parameters as p
 from indoor_soccer_env.robocup.model.commands import Chance, dash, turn
 from indoor_soccer_env.robocup.model.geometry import direction_of, length, rotate, unit, wrap
 from indoor_soccer_env.robocup.model.movement import move_player
+from indoor_soccer_env.robocup.model.settings import PlayerType, Rules
 from indoor_soccer_env.robocup.model.state import BodyOrder, Runner
 from indoor_soccer_env.robocup.observations import landmarks as marks
 
@@ -37,20 +38,25 @@ _TRIES = 30  # For each particle that is drawn afresh
 
 @routine
 def predict(
-    particles: Particles, command: BodyOrder, effort: float, server: int, stream: Any
+    particles: Particles,
+    command: BodyOrder,
+    effort: float,
+    build: PlayerType,
+    rules: Rules,
+    stream: Any,
 ) -> None:
     """Move each particle through one noisy cycle of the server's dynamics."""
     for index, one in enumerate(particles):
         chance = Chance(True, rng.later(stream, index), as_int(0))
         if command.kind == p.DASH:
-            one.stamina, one.effort = p.STAMINA_MAX, effort
-            dash(one, command.power, command.direction, server, chance)
+            one.stamina, one.effort = rules.stamina_max, effort
+            dash(one, command.power, command.direction, build, rules, chance)
         elif command.kind == p.TURN:
             before = one.body + one.spread * rng.signed_uniform(chance.stream, 0)
             one.body = 0.0
-            turn(one, command.direction, Chance(False, chance.stream, as_int(0)))
-            one.body, one.spread = before + one.body, max(0.01, p.PLAYER_RAND * abs(one.body))
-        move_player(one, chance)
+            turn(one, command.direction, build, rules, Chance(False, chance.stream, as_int(0)))
+            one.body, one.spread = before + one.body, max(0.01, rules.player_rand * abs(one.body))
+        move_player(one, build, rules, chance)
 
 
 @kernel

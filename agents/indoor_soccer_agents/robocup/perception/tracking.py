@@ -7,7 +7,13 @@ import numpy as np
 
 from indoor_soccer_agents.robocup.perception import particles as filtering
 from indoor_soccer_agents.robocup.perception.particles import Particles
-from indoor_soccer_agents.robocup.perception.world import NEVER, OPPONENTS, World, read_own
+from indoor_soccer_agents.robocup.perception.world import (
+    NEVER,
+    OPPONENTS,
+    World,
+    read_own,
+    rules_for,
+)
 from indoor_soccer_env.jit import Array, as_int, kernel, routine
 from indoor_soccer_env.kernels import rng
 from indoor_soccer_env.robocup.model import parameters as p
@@ -16,17 +22,18 @@ from indoor_soccer_env.robocup.model.geometry import cap, clamp, length, rotate,
 from indoor_soccer_env.robocup.model.movement import move_ball
 from indoor_soccer_env.robocup.observations import inputs as at
 from indoor_soccer_env.robocup.observations.landmarks import MOVER_EDGES, true_range
-from indoor_soccer_env.robocup.rules.restarts import kick_off_spot
+from indoor_soccer_env.robocup.rules.placing import kick_off_spot
 
 
 @kernel
 def _carry_on(world: World, particles: Particles, stream: Any) -> None:
     """Move everything through the last cycle, as far as the model knows it."""
     ax, ay, still = 0.0, 0.0, Chance(False, stream, as_int(0))
+    rules = rules_for(world.server)
     if world.kind == p.KICK:
-        _, ax, ay = kick(world, world, world.power, world.direction, stance_of(world, world), still)
-    move_ball(world, ax, ay, still)
-    filtering.predict(particles, world, world.effort, world.server, stream)
+        _, ax, ay = kick(world, world, world, stance_of(world, world), world, rules, still)
+    move_ball(world, ax, ay, rules, still)
+    filtering.predict(particles, world, world.effort, world, rules, stream)
     world.ball_age += 1
     for slot in range(2 * OPPONENTS):
         world.x[slot] += world.vx[slot]
@@ -100,14 +107,18 @@ def _see_ball(world: World, sighting: Array, view: float) -> None:
 
 
 @kernel
+def _exists(world: World, slot: int) -> bool:
+    return slot % OPPONENTS < (world.team_size if slot < OPPONENTS else world.opponents)
+
+
+@kernel
 def _likeliest(world: World, sighting: Array) -> int:
     """Return the slot of the player who is most likely meant, among those not yet seen, or −1."""
     x, y = _place(world, sighting, world.player_x, world.player_y)
     best, least = -1, np.inf
     team = sighting[at.TEAM]  # 1 for a teammate, −1 for an opponent, and 0 if it cannot tell
     for slot in range(OPPONENTS * (team < 0), OPPONENTS * (1 + (team <= 0))):
-        exists = slot % OPPONENTS < (world.team_size if slot < OPPONENTS else world.opponents)
-        if exists and world.age[slot] and slot != world.number:
+        if _exists(world, slot) and world.age[slot] and slot != world.number:
             # A player may have strayed by 0.1 m in each cycle since it was seen.
             cost = length(world.x[slot] - x, world.y[slot] - y) - 0.1 * min(world.age[slot], NEVER)
             if cost < least:
@@ -137,13 +148,34 @@ def _see_players(world: World, rows: Array, view: float) -> None:
             world.age[slot] += 10  # It is not where it was thought to be.
 
 
+@kernel
+def _guess_referee(world: World) -> None:
+    """Work out what the server does not say: who took the restart, and who kicked last."""
+    has_kicked = (
+        world.kind == p.KICK and world.was_restart and world.mode in (p.PLAY_ON, p.GOAL_KICK)
+    )
+    is_stopped = world.mode not in (p.PLAY_ON, p.GOAL_KICK)
+    # Whoever else had the ball in the last cycle has probably played it.
+    mate_had, opponent_had = False, False
+    for slot in range(2 * OPPONENTS):
+        if world.reach[slot] == 0 and _exists(world, slot) and slot != world.number:
+            mate_had, opponent_had = mate_had or slot < OPPONENTS, opponent_had or slot >= OPPONENTS
+    is_forgotten = is_stopped or mate_had or opponent_had
+    world.took_restart = has_kicked or (world.took_restart and not is_forgotten)
+    world.back_pass = (world.back_pass or mate_had or has_kicked) and not (
+        is_stopped or opponent_had
+    )
+    world.was_restart = world.mode != p.PLAY_ON
+
+
 @routine
 def track(world: World, both: Particles, row: Array, stream: Any) -> None:
     """Take in one cycle's observation. ``both`` is the particles, and as many for scratch."""
     particles = both[: len(both) // 2]
-    _carry_on(world, particles, stream)
+    if world.server:  # It is 0 until the first row has been read.
+        _carry_on(world, particles, stream)
     read_own(world, row)
-    if world.mode == p.KICK_OFF and world.restart_time == 0:
+    if world.mode == p.KICK_OFF and world.restart_time == 0 and not world.pause:
         _line_up(world, particles)
     if row[at.SAW]:
         seen, luck = row[at.SEEN_LANDMARKS : at.SEEN_BALL], rng.mix(stream)
@@ -153,9 +185,10 @@ def track(world: World, both: Particles, row: Array, stream: Any) -> None:
     world.player_vx, world.player_vy = row[at.SPEED] * course[0], row[at.SPEED] * course[1]
     if row[at.SAW]:
         _see_ball(world, row[at.SEEN_BALL :], at.own_of(row)["view"])
-        _see_players(world, row[at.SEEN_PLAYERS :], at.own_of(row)["view"])
+        _see_players(world, row[at.SEEN_PLAYERS : len(row) - at.STATUS], at.own_of(row)["view"])
     if world.mode != p.PLAY_ON and world.mode != p.GOAL_KICK:
         world.ball_vx, world.ball_vy = 0.0, 0.0
+    _guess_referee(world)
     me = world.number
     world.x[me], world.y[me], world.age[me] = world.player_x, world.player_y, 0
     world.vx[me], world.vy[me] = world.player_vx, world.player_vy

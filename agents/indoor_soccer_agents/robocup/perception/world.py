@@ -1,20 +1,22 @@
 """The world model: all that behaviours know, in a frame in which their team attacks +x.
 
-It has the fields of a player and of the ball, so the model's kernels take it as either.
+It has the fields of a player, its type and the ball, so the model's kernels take it as any of them.
 """
 
 from typing import Annotated, TypeAlias
 
 import numpy as np
 
-from indoor_soccer_env.jit import Array, kernel, routine
+from indoor_soccer_env.jit import Array, inlined, kernel, routine
 from indoor_soccer_env.robocup.model import parameters as p
-from indoor_soccer_env.robocup.model.commands import to_ball
+from indoor_soccer_env.robocup.model.commands import kickable, to_ball
 from indoor_soccer_env.robocup.model.geometry import length, rotate, unit
-from indoor_soccer_env.robocup.model.state import BodyOrder, State
+from indoor_soccer_env.robocup.model.player_types import copy_type
+from indoor_soccer_env.robocup.model.settings import SERVERS, STANDARD, Rules
+from indoor_soccer_env.robocup.model.state import BodyOrder, State, Typed
 from indoor_soccer_env.robocup.model.state import Order as Order  # For the behaviours
 from indoor_soccer_env.robocup.observations import inputs as at
-from indoor_soccer_env.robocup.rules.restarts import in_penalty_area
+from indoor_soccer_env.robocup.rules.placing import in_penalty_area
 
 OPPONENTS, GOALIE = p.MAX_TEAM_SIZE, 0
 """Teammate n has slot n of the arrays, and opponent n has slot ``OPPONENTS + n``."""
@@ -25,12 +27,13 @@ Floats: TypeAlias = Annotated[Array, "f8", 2 * OPPONENTS]
 Counts: TypeAlias = Annotated[Array, "i8", 2 * OPPONENTS]
 
 
-class World(BodyOrder, State):
+class World(BodyOrder, Typed, State):
     """What one player believes. Its ``BodyOrder`` is its last command."""
 
     # The player's own inputs
     clock: float
     mode: int
+    pause: int
     our_restart: int
     restart_time: int
     number: int
@@ -40,7 +43,8 @@ class World(BodyOrder, State):
     neck: float
     tackle_ban: int
     catch_ban: int
-    took_restart: bool
+    is_out_of_play: bool  # Fouled, tackling or sent off
+    took_restart: bool  # Under vision, this and the next are the player's own guesses.
     back_pass: bool
     # The team's settings
     vision: bool
@@ -59,6 +63,7 @@ class World(BodyOrder, State):
     age: Counts  # Cycles since each was seen
     ball_age: int
     cycle: int
+    was_restart: bool
     is_located: bool
     # What ``foresee`` works out
     reach: Counts  # The cycles that each needs to get the ball
@@ -85,6 +90,12 @@ Flight = tuple[float, float, float, float]
 """A ball's position and velocity."""
 
 
+@inlined
+def rules_for(server: int) -> Rules:
+    """Return the default rules of a version of the server."""
+    return STANDARD[max(0, server - SERVERS[0])]  # type: ignore[no-any-return]
+
+
 @kernel
 def read_own(world: World, row: Array) -> None:
     """Take in what a player knows of itself and of the referee's decisions."""
@@ -95,7 +106,16 @@ def read_own(world: World, row: Array) -> None:
     world.stamina, world.effort, world.recovery = own.stamina, own.effort, own.recovery
     world.capacity, world.neck, world.number = own.capacity, own.neck, int(own.number)
     world.tackle_ban, world.catch_ban = int(own.tackle_ban), int(own.catch_ban)
-    world.took_restart, world.back_pass = own.took_restart > 0, own.back_pass > 0
+    world.is_out_of_play = world.tackle_ban > 0
+    copy_type(rules_for(world.server), world)
+    if at.has_status(row, world.team_size + world.opponents):
+        status = at.status_of(row)
+        world.pause = int(status.pause)
+        world.is_out_of_play |= status.foul_ban > 0 or status.cards > 1
+        world.player_decay, world.inertia_moment = status.player_decay, status.inertia_moment
+        world.dash_power_rate, world.effort_max = status.dash_power_rate, status.effort_max
+        world.kickable_margin = status.kickable_margin
+        world.catchable_area_l_stretch = status.catchable_area_l_stretch
 
 
 @routine
@@ -106,7 +126,7 @@ def read_state(world: World, row: Array) -> None:
     world.ball_vx, world.ball_vy = row[at.STATE_BALL + 2], row[at.STATE_BALL + 3]
     for index in range(world.team_size + world.opponents):
         slot = index + (OPPONENTS - world.team_size) * (index >= world.team_size)
-        own = row[at.STATE_PLAYERS + 5 * index :]
+        own = row[at.STATE_PLAYERS + at.PLAYER_STATE * index :]
         world.x[slot], world.y[slot] = own[0], own[1]
         world.vx[slot], world.vy[slot] = own[2], own[3]
         world.facing_x[slot], world.facing_y[slot] = unit(np.float64(own[4]))
@@ -116,7 +136,8 @@ def read_state(world: World, row: Array) -> None:
 def become(world: World, row: Array) -> None:
     """Turn a team's model of the full state into that of one of its players."""
     read_own(world, row)
-    own = row[at.STATE_PLAYERS + 5 * world.number :]
+    world.took_restart, world.back_pass = row[at.TOOK_RESTART] > 0, row[at.BACK_PASS] > 0
+    own = row[at.STATE_PLAYERS + at.PLAYER_STATE * world.number :]
     world.player_x, world.player_y, world.body = own[0], own[1], own[4]
     world.player_vx, world.player_vy = own[2], own[3]
 
@@ -200,7 +221,8 @@ def can_kick(world: World) -> bool:
     """Tell whether the ball is surely within kicking range."""
     x, y = to_ball(world, world)
     # The margin covers the rounding of a sighting, or of float32. An old sighting is no use.
-    return length(x, y) <= p.KICKABLE - (0.06 if world.vision else 1e-4) and world.ball_age < 3
+    reach = kickable(world, rules_for(world.server)) - (0.06 if world.vision else 1e-4)
+    return length(x, y) <= reach and world.ball_age < 3
 
 
 @kernel

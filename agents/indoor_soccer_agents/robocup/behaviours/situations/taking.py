@@ -62,6 +62,15 @@ def stand_by(world: World, command: Order) -> None:
 
 
 @routine
+def await_restart(world: World, command: Order) -> None:
+    """While the clock stands, the taker goes to the ball, and the others to their places."""
+    if world.our_restart > 0 and is_taker(world):
+        walk_up(world, command)
+    else:
+        stand_by(world, command)
+
+
+@routine
 def plain_restart(world: World, command: Order) -> None:
     """Do without set pieces: the nearest kicks the ball at the goal as soon as it can."""
     if world.our_restart < 0 or not is_taker(world) or world.took_restart:

@@ -1,0 +1,1 @@
+"""The real server's side of things: its messages and its logs."""
