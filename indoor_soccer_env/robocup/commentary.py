@@ -41,7 +41,7 @@ def commentary(replay: Any) -> Commentary:
         goalies=[first for first, size in [(0, home), (home, away)] if size],
     )
     if states is None:
-        return said
+        return said._replace(modes=[""] * (len(replay) + 1))  # Unknown, and not "play on"
     matches, players = states["matches"], states["players"]
     cones = 60.0 * players["view_width"]
     bodies = np.stack([100 * players["stamina"] / p.STAMINA_MAX, players["neck"], cones], -1)

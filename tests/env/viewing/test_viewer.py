@@ -4,6 +4,7 @@ import dataclasses
 
 import numpy as np
 import pytest
+from support import DATA
 
 import indoor_soccer_env as soccer
 from indoor_soccer_agents import Network
@@ -154,6 +155,19 @@ def test_robocup_fits_the_window_and_shows_the_mode_stamina_and_sight(page, tmp_
     assert "Half time" in page.text_content(".events")
     page.locator(".events .restart", has_text="Kick-in").first.click()
     assert page.text_content(".mode") == "kick-in, away"
+
+
+@both_sizes
+def test_a_real_servers_log_shows_its_calls_and_its_stopped_clock(page, tmp_path):
+    # The log has back_pass_l at 1242, and indirect_free_kick_r at 1243.
+    show(page, robocup.Replay.load(DATA / "rcssserver" / "logs" / "back-pass.rcg.xz"), tmp_path)
+
+    page.click(".events .foul")
+    page.keyboard.press("Shift+ArrowRight")
+    assert page.text_content(".mode") == "back pass, home"
+    assert page.text_content(".clock").endswith("clock 1242")
+    page.keyboard.press("n")
+    assert page.text_content(".mode") == "indirect free kick, away"
 
 
 @pytest.mark.parametrize("feature", ["DecompressionStream", "ResizeObserver"])
