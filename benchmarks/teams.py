@@ -14,6 +14,10 @@ from indoor_soccer_env import robocup
 SEED = 2027
 
 
+def scaled(games):
+    return max(10, round(games * arguments.share))
+
+
 def dribblers():
     for noise, learned in [(False, "dribble"), (True, "dribble-noisy")]:
         coded = HandCodedDribbler(0.17) if noise else HandCodedDribbler()
@@ -31,7 +35,7 @@ def localisation():
 
 
 def matches():
-    for observation, games in [("state", 1001), ("vision", 100)]:
+    for observation, games in [("state", scaled(1001)), ("vision", scaled(100))]:
         series = {"games": games, "seed": SEED, "observation": observation, "statistics": True}
         results = robocup.play(load("united"), load("chasers"), **series)
         found, wins = results.statistics, results.summary()["home_wins"]
@@ -44,7 +48,9 @@ def matches():
 
 def parts():
     for without in ("passing=False", "learned_dribble=False", "set_pieces=False", "goalie='old'"):
-        found = compare("united", f"united({without})", game="robocup", games=100, seed=SEED)
+        found = compare(
+            "united", f"united({without})", game="robocup", games=scaled(100), seed=SEED
+        )
         print(without, found.by_opponent[["difference", "low", "high"]].round(2), sep="\n")
 
 
@@ -52,5 +58,7 @@ if __name__ == "__main__":
     sections = {one.__name__: one for one in (dribblers, localisation, matches, parts)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=sections, action="append")
-    for section in parser.parse_args().only or sections:
+    parser.add_argument("--share", type=float, default=1, help="of the usual number of matches")
+    arguments = parser.parse_args()
+    for section in arguments.only or sections:
         sections[section]()

@@ -229,7 +229,7 @@ class RoboCupSimulator(CompiledSimulator):
         own: Any = [np.zeros(count, MATCH), np.zeros(table, PLAYER), np.zeros(table, MATCH_COMMAND)]
         own.append(np.zeros(count * spec.is_drill, goalie.Plan.dtype))
         both = (inputs.bounds(one, spec.team_size, spec.is_drill) for one in spec.observations)
-        scales: Any = [np.abs(list(one.values())).max(axis=1).astype(np.float32) for one in both]
+        scales: Any = [np.abs([list(one.values())]).max(axis=2).astype(np.float32) for one in both]
         self.squads = squad = spec.squads()
         numbers = squad.numbers(spec.assigned_types, spec.team_size)
         fixed = np.zeros(1, SETUP), squad.rules, squad.listed, numbers
@@ -242,7 +242,7 @@ class RoboCupSimulator(CompiledSimulator):
         """Allocate one thread's scratch space."""
         total = sum(self.spec.team_size)
         size = max((one.scratch_size for one in self.seats.members if one.whole_team), default=0)
-        rows = np.zeros(total * len(self.world.vision_scale), np.float32)
+        rows = np.zeros(total * self.world.vision_scale.size, np.float32)
         shared = new_group(total), np.zeros(total + 1, CONTACT), new_tallies(1)
         return match.Work(
             *shared, rows, np.zeros(total, MATCH_COMMAND), np.zeros(size, np.uint8), sheet

@@ -37,6 +37,7 @@ from indoor_soccer_env.robocup.model.transitions import all_sound
 from indoor_soccer_env.robocup.observations.inputs import VISION
 from indoor_soccer_env.robocup.observations.observation import observe, write_state
 from indoor_soccer_env.robocup.rules import cycle
+from indoor_soccer_env.robocup.rules.orders import narrow
 from indoor_soccer_env.robocup.rules.restarts import open_play
 from indoor_soccer_env.robocup.scenarios import duel, goalie
 
@@ -52,7 +53,7 @@ class World(NamedTuple):
     rules: Records[Rules]
     types: Records[PlayerType]  # Empty if each match draws its own
     type_numbers: Array  # Each player's, unless its team chooses
-    state_scale: Array  # What each input is divided by under discrete actions
+    state_scale: Array  # One row: what each input is divided by under discrete actions
     vision_scale: Array
 
 
@@ -144,9 +145,12 @@ def play_cycle(world: World, seats: Seats, work: Work, index: int, tally: Tally)
     for player, number in enumerate(seats.numbers[index]):
         if number != NO_NUMBER:
             commands[player] = NUMBERED[np.uintp(number)]
+        else:
+            narrow(commands[player])
     if not len(world.plans):
         return cycle.play_cycle(game, commands, tally)
     goalie.attack(game, world.plans[index], commands[1])
+    narrow(commands[1])
     goal = duel.play_cycle(game, commands)
     goalie.judge(game.match, world.plans[index])
     return goal

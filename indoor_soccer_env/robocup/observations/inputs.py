@@ -64,7 +64,7 @@ _SIGHTING = {"distance": _FAR, "direction": _ANGLE}
 _REFEREES = {"took_restart": _FLAG, "back_pass": _FLAG}
 _BALL = {"x": (-60, 60), "y": (-42, 42), "vx": (-3, 3), "vy": (-3, 3)}
 _FASTEST, _FASTEST_OF_TYPE_0 = 0.6, 0.5
-TOOK_RESTART, BACK_PASS, BALL_AIM, GOAL_AIM, STATE_BALL = (OWN + n for n in (0, 1, 2, 4, 6))
+TOOK_RESTART, BACK_PASS, AIMS, STATE_BALL = (OWN + n for n in (0, 1, 2, 6))
 STATE_PLAYERS, PLAYER_STATE = STATE_BALL + len(_BALL), 5
 
 _BODY = {"speed": (0, _FASTEST), "speed_direction": _ANGLE, "collided": (0, 3), "saw": _FLAG}

@@ -1,6 +1,7 @@
 """Every player's inputs, in a frame in which its own team attacks +x."""
 
 from indoor_soccer_env.jit import Array, kernel, routine
+from indoor_soccer_env.kernels.lanes import LANES, load, store
 from indoor_soccer_env.robocup.model import parameters as p
 from indoor_soccer_env.robocup.model.geometry import direction_of, length, wrap
 from indoor_soccer_env.robocup.model.state import MatchState, forwards, side_of, team_of
@@ -55,16 +56,32 @@ def write_state(game: MatchState, side: int, out: Array) -> None:
 
 
 @kernel
-def _aim(game: MatchState, number: int, x: float, y: float, out: Array) -> None:
-    me = game.players[number]
-    x, y = x - me.player_x, y - me.player_y
-    out[0], out[1] = length(x, y), wrap(direction_of(x, y) - me.body)
+def _aims(game: MatchState, side: int, number: int, out: Array) -> None:
+    """Write the distance and direction of the ball and the goal, which are worked out as a pair."""
+    me, ball = game.players[number], game.match
+    x, y = ball.ball_x - me.player_x, ball.ball_y - me.player_y
+    goal_x, goal_y = forwards(side) * p.HALF_LENGTH - me.player_x, 0.0 - me.player_y
+    angles = wrap(direction_of(x, y) - me.body), wrap(direction_of(goal_x, goal_y) - me.body)
+    out[0], out[1], out[2], out[3] = length(x, y), angles[0], length(goal_x, goal_y), angles[1]
 
 
 @kernel
-def _divide(row: Array, scale: Array) -> None:
-    for place in range(len(row)):
-        row[place] /= scale[place]
+def _divide(out: Array, row: int, scale: Array) -> None:
+    """Scale a row in whole vectors. The last overlaps the one before, so it is read first."""
+    end = out.shape[1] - LANES
+    last = load(out, row, end) / load(scale, 0, end)
+    for column in range(0, end, LANES):
+        store(out, row, column, load(out, row, column) / load(scale, 0, column))
+    store(out, row, end, last)
+
+
+@kernel
+def _copy_state(out: Array, row: int, players: int) -> None:
+    """Copy the ball and the players from the row before, which is a teammate's."""
+    end = at.STATE_PLAYERS + at.PLAYER_STATE * players - LANES
+    for column in range(at.STATE_BALL, end, LANES):
+        store(out, row, column, load(out, row - 1, column))
+    store(out, row, end, load(out, row - 1, end))
 
 
 @kernel
@@ -72,16 +89,14 @@ def _own_view_of_state(game: MatchState, side: int, number: int, row: Array) -> 
     match, is_goalie = game.match, game.players[number].is_goalie
     row[at.TOOK_RESTART] = match.taker == number
     row[at.BACK_PASS] = is_goalie and is_back_pass(game.setup, match, number)
-    _aim(game, number, match.ball_x, match.ball_y, row[at.BALL_AIM :])
-    _aim(game, number, forwards(side) * p.HALF_LENGTH, 0.0, row[at.GOAL_AIM :])
+    _aims(game, side, number, row[at.AIMS :])
 
 
 @routine
 def observe(game: MatchState, first: int, coding: int, scale: Array, out: Array) -> None:
     """Fill each row of ``out`` with a player's inputs, from player ``first`` on."""
-    state_end = at.STATE_PLAYERS + at.PLAYER_STATE * game.setup.total
     for place in range(len(out)):
-        number, row, is_shared = first + place, out[place], False
+        number, row = first + place, out[place]
         side = side_of(game.setup, number)
         _own_inputs(game, side, number, row)
         if at.has_status(row, game.setup.total):
@@ -91,15 +106,9 @@ def observe(game: MatchState, first: int, coding: int, scale: Array, out: Array)
             hear(game, number, row)
         else:
             _own_view_of_state(game, side, number, row)
-            is_shared = place > 0 and number != game.setup.home
-            if is_shared:  # A teammate's row has the rest, and has it scaled.
-                shared, copy = out[place - 1, at.STATE_BALL : state_end], row[at.STATE_BALL :]
-                for entry in range(len(shared)):
-                    copy[entry] = shared[entry]
+            if place > 0 and number != game.setup.home:
+                _copy_state(out, place, game.setup.total)
             else:
                 write_state(game, side, row[at.STATE_BALL :])
-        if coding & at.SCALED and is_shared:
-            _divide(row[: at.STATE_BALL], scale)
-            _divide(row[state_end:], scale[state_end:])
-        elif coding & at.SCALED:
-            _divide(row, scale)
+    for place in range(len(out) if coding & at.SCALED else 0):
+        _divide(out, place, scale)

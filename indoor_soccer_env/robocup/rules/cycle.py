@@ -113,7 +113,7 @@ def _collide(game: MatchState) -> None:
                 note_touch(game, number, as_bool(False), 0.0)
 
 
-@routine
+@kernel
 def _step(game: MatchState, tally: Tally) -> int:
     """Move everything, and let the referee judge it."""
     setup, match, rules = game.setup, game.match, game.rules
@@ -140,18 +140,20 @@ def _step(game: MatchState, tally: Tally) -> int:
     return goal
 
 
-@routine
+@kernel
 def play_cycle(game: MatchState, commands: Records[MatchOrder], tally: Tally) -> int:
     """Play one cycle, and any stoppage that is skipped. Return 1 or −1 if home or away scored."""
     setup, match, clock = game.setup, game.match, game.match.clock
     take_orders(game, commands, tally)
     _run(game, commands, tally)
     match.tick, match.clock = match.tick + 1, match.clock + (not setup.stoppages)
-    goal = _step(game, tally)
-    while match.pause and not setup.stoppages:
+    goal = 0
+    while True:
+        goal += _step(game, tally)
+        if setup.stoppages or not match.pause:
+            break
         for player in game.players:
             count_down(player)
-        _step(game, tally)
     if not setup.stoppages and match.clock >= setup.max_cycles:  # The last cycle began a pause.
         match.truncated = not match.terminated
     if match.clock > clock:

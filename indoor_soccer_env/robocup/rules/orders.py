@@ -5,6 +5,7 @@ import numpy as np
 from indoor_soccer_env.core.statistics import Tally, count_touch
 from indoor_soccer_env.jit import as_bool, as_int, kernel, routine
 from indoor_soccer_env.kernels import rng
+from indoor_soccer_env.kernels.compiler_hints import rarely
 from indoor_soccer_env.kernels.records import Records
 from indoor_soccer_env.robocup.model import commands as model
 from indoor_soccer_env.robocup.model import parameters as p
@@ -26,6 +27,11 @@ from indoor_soccer_env.robocup.rules import fouls
 from indoor_soccer_env.robocup.rules.offside import judge_attempt
 from indoor_soccer_env.robocup.rules.placing import separate
 from indoor_soccer_env.robocup.rules.touches import note_hands, note_kick
+
+_EVENTS = {p.DASH: p.DASHED, p.TURN: p.TURNED, p.KICK: p.KICKED | p.KICK_MISSED}
+_EVENTS[p.CATCH] = p.CAUGHT | p.CATCH_MISSED
+_ATTEMPTS = np.array([_EVENTS.get(kind, 0) for kind in p.Command], np.int32)
+"""The events of each kind of command, until it turns out to have reached the ball."""
 
 
 @kernel
@@ -50,12 +56,18 @@ def _narrowed(value: float, limit: float) -> float:
 
 
 @kernel
-def move_head(player: Player, command: Order, rules: Rules) -> None:
-    """Bring a command's numbers into range, turn the neck and change the view."""
+def narrow(command: Order) -> None:
+    """Bring a command's numbers into range. Those of a numbered action already are."""
     command.power = _narrowed(command.power, p.MAX_POWER)
     command.direction = _narrowed(command.direction, p.MAX_MOMENT)
     command.neck_turn = _narrowed(command.neck_turn, p.MAX_MOMENT)
-    player.neck = model.turned_neck(player.neck, command.neck_turn, rules)
+
+
+@kernel
+def move_head(player: Player, command: Order, rules: Rules) -> None:
+    """Turn the neck and change the view."""
+    if command.neck_turn:
+        player.neck = model.turned_neck(player.neck, command.neck_turn, rules)
     player.view_width = command["view"] or player.view_width
 
 
@@ -77,16 +89,15 @@ def _talk(game: MatchState, number: int, command: MatchOrder) -> None:
             me.attention = first + place
 
 
-@kernel
+@routine
 def _kick(game: MatchState, number: int, command: Order) -> None:
     me, match, rules = game.players[number], game.match, game.rules
     if match.pause or not model.is_within(me, match, model.kickable(me, rules)):
-        me.events |= p.KICKED | p.KICK_MISSED
         judge_attempt(game, number)
         return
     stance = model.stance_of(me, match)
     _, x, y = model.kick(me, match, command, stance, me, rules, chance_of(game, number))
-    me.events |= p.KICKED
+    me.events ^= p.KICK_MISSED
     note_kick(game, number, x, y)
 
 
@@ -109,7 +120,7 @@ def _tackle(game: MatchState, number: int, command: Order) -> None:
         fouls.judge_tackle(game, number, is_foul)
 
 
-@routine
+@kernel
 def _catch(game: MatchState, number: int, command: Order, tally: Tally) -> None:
     me, match, rules = game.players[number], game.match, game.rules
     me.catch_ban = rules.catch_ban_cycle
@@ -161,15 +172,16 @@ def take_orders(game: MatchState, commands: Records[MatchOrder], tally: Tally) -
         number = as_int(game.players[place].arrival)
         player, command = game.players[number], commands[number]
         kind = p.NONE if player.tackle_ban | player.foul_ban | player.is_absent else command.kind
-        player.events |= p.DASHED * (kind == p.DASH) | p.TURNED * (kind == p.TURN)
+        player.events |= _ATTEMPTS[np.uintp(kind)]
+        # Most kicks and catches have no chance. Telling so without a branch saves wrong guesses.
+        is_near = model.is_within(player, match, model.kickable(player, game.rules))
+        may_catch = player.is_goalie & (player.catch_ban == 0) & (match.mode == p.PLAY_ON)
         if kind == p.TURN:
             model.turn(player, command.direction, player, game.rules, chance_of(game, number))
-        elif kind == p.KICK:
+        elif rarely((kind == p.KICK) & (is_near | player.offside)):
             _kick(game, number, command)
-        elif kind == p.CATCH:
-            player.events |= p.CAUGHT | p.CATCH_MISSED
-            if player.is_goalie and not player.catch_ban and match.mode == p.PLAY_ON:
-                _catch(game, number, command, tally)
+        elif rarely((kind == p.CATCH) & may_catch):
+            _catch(game, number, command, tally)
         elif model.is_tackle(kind):
             _tackle(game, number, command)
         elif kind == p.MOVE:
