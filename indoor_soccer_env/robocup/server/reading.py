@@ -103,12 +103,12 @@ def _entries(
         if reason == scanning.OTHER_ENTRY and at - start < _LONGEST_ENTRY:
             entry = parse(data[start:at].decode(errors="replace").strip())
         # A JSON list that lost a bracket in its middle also seems to end too early.
-        is_last = not is_json or data.count(b'"ball"', start) <= 1
+        is_cut = is_cut and (not is_json or data.count(b'"ball"', start) <= 1)
         if entry and entry[0] == "team":
             yield from [(count, ("names", entry[1][:2])), (count, ("score", entry[1][2:]))]
         elif entry:
             yield count, entry if entry[0] in ("playmode", *messages.KINDS) else ("", None)
-        elif reason == scanning.FINISHED or (is_cut and is_last):
+        elif reason == scanning.FINISHED or is_cut:
             yield count, ("", None)
             return
         else:
