@@ -74,10 +74,9 @@ def _team_ppo(run: Any, ticks: int) -> Any:
     from indoor_soccer_agents.cli.team_ppo import progress_line
     from indoor_soccer_agents.experiments.protocols import learn_and_test_ticks
     from indoor_soccer_agents.learners.team_ppo.learner import TeamPPO
-    from indoor_soccer_agents.learners.team_ppo.settings import PATIENT
 
     # The team ends more decisive with half the usual bonus for varied actions.
-    settings = PATIENT | {"entropy": 0.005, "ramp": ticks * 2 // 3, "total_ticks": ticks}
+    settings: Any = {"entropy": 0.005, "ramp": ticks * 2 // 3, "total_ticks": ticks}
     team = TeamPPO(run.team_size, run.seed, opponent="chaser", **settings)
     tests = sorted({ticks * test // _TESTS for test in range(_TESTS + 1)})
     for (score,) in learn_and_test_ticks(team, run, tests):

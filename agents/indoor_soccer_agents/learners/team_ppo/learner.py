@@ -77,7 +77,8 @@ class TeamPPO(StoredPolicy):
         kind, own = game_class(game), [field.name for field in dataclasses.fields(Settings)]
         checks.known_options(keywords, [*own, *kind.option_names()])
         chosen = {name: keywords.pop(name) for name in own if name in keywords}
-        preset = FOR_OUTSIDE if env is not None else PATIENT if chosen.get("self_play") else {}
+        is_long = chosen.get("self_play") or chosen.get("ramp")
+        preset = FOR_OUTSIDE if env is not None else PATIENT if is_long else {}
         settings = Settings(**preset | chosen)
         options = _given(keywords | {"team_size": team_size})
         if env is None:

@@ -24,7 +24,7 @@ class Settings:
     """About how many learning players each thread plays. It decides the number of matches."""
     rollout: int = 9216
     """About how many samples each thread collects for one update."""
-    epochs: float = 0.2
+    epochs: float = 0.3
     """How many samples an update draws from its rollout, as a multiple of the rollout's size."""
     priority: float = 0.95
     """The share of draws made in proportion to the size of a sample's advantage. The loss weights
@@ -33,20 +33,20 @@ class Settings:
     minibatch: int = 512
     """About how many draws each thread adds to one step of Adam."""
 
-    learning_rate: float = 3.5e-3
+    learning_rate: float = 1.2e-3
     """Adam's first step size."""
-    halve_after: int | None = 2000
+    halve_after: int | None = 3000
     """The step size is halved after this many steps of Adam, a third after twice as many, and so
     on, which needs no budget to be known. None keeps it constant."""
     total_ticks: int | None = None
     """If given, the step size instead falls in a straight line, to zero after so many ticks."""
     gamma: float = 0.99
     """The discount of each step."""
-    gae_lambda: float = 0.9
+    gae_lambda: float = 0.96
     """How far advantages trust rewards over values (Schulman et al., 2016)."""
     clip: float = 0.2
     """How far an action's probability ratio may leave 1 before its gradient stops."""
-    entropy: float = 0.01
+    entropy: float = 0.004
     """The weight of the bonus for keeping actions varied."""
     value_weight: float = 1.0
     """The weight of the critic's loss."""
@@ -98,9 +98,17 @@ _RANGES: dict[str, Any] = {
     "threads": (checks.whole, 1, MAX_THREADS),
 }
 
-PATIENT: dict[str, Any] = {"rollout": 24576, "gamma": 0.995, "gae_lambda": 0.95}
-"""The defaults under self-play, and of a best response. Strong opponents give goals away rarely,
-so the learner looks further ahead."""
+PATIENT: dict[str, Any] = {
+    "rollout": 24576,
+    "epochs": 0.2,
+    "learning_rate": 3.5e-3,
+    "halve_after": 2000,
+    "gamma": 0.995,
+    "gae_lambda": 0.95,
+    "entropy": 0.01,
+}
+"""The defaults with ``self_play`` or a ``ramp``, for long runs. Strong opponents give goals away
+rarely, so the learner looks further ahead, and keeps exploring for longer."""
 
 FOR_OUTSIDE: dict[str, Any] = {
     "critic": "separate",
