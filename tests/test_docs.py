@@ -42,6 +42,7 @@ CLAIMS = {
     "robocup-model.md": (np.ndarray, lambda a: a.dtype == robocup.STATE and a["ball_vx"].all()),
     "robocup-teams.md": (ParticleFilter, lambda found: abs(found.position[0] + 20) < 1),
     "scenarios.md": (Form, lambda env: env.arena.scene(0).holder >= 0),
+    "team-ppo.md": (soccer.Results, home_wins),
 }
 
 
