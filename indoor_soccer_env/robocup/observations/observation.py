@@ -66,22 +66,21 @@ def _aims(game: MatchState, side: int, number: int, out: Array) -> None:
 
 
 @kernel
-def _divide(out: Array, row: int, scale: Array) -> None:
-    """Scale a row in whole vectors. The last overlaps the one before, so it is read first."""
-    end = out.shape[1] - LANES
+def _divide(out: Array, row: int, start: int, stop: int, scale: Array) -> None:
+    """Scale part of a row in whole vectors. The last overlaps another, so it is read first."""
+    end = stop - LANES
     last = load(out, row, end) / load(scale, 0, end)
-    for column in range(0, end, LANES):
+    for column in range(start, end, LANES):
         store(out, row, column, load(out, row, column) / load(scale, 0, column))
     store(out, row, end, last)
 
 
 @kernel
-def _copy_state(out: Array, row: int, players: int) -> None:
+def _copy_state(out: Array, row: int, state_end: int) -> None:
     """Copy the ball and the players from the row before, which is a teammate's."""
-    end = at.STATE_PLAYERS + at.PLAYER_STATE * players - LANES
-    for column in range(at.STATE_BALL, end, LANES):
-        store(out, row, column, load(out, row - 1, column))
-    store(out, row, end, load(out, row - 1, end))
+    shared, copy = out[row - 1, at.STATE_BALL : state_end], out[row, at.STATE_BALL :]
+    for entry in range(len(shared)):
+        copy[entry] = shared[entry]
 
 
 @kernel
@@ -106,9 +105,15 @@ def observe(game: MatchState, first: int, coding: int, scale: Array, out: Array)
             hear(game, number, row)
         else:
             _own_view_of_state(game, side, number, row)
-            if place > 0 and number != game.setup.home:
-                _copy_state(out, place, game.setup.total)
-            else:
+            if place == 0 or number == game.setup.home:
                 write_state(game, side, row[at.STATE_BALL :])
-    for place in range(len(out) if coding & at.SCALED else 0):
-        _divide(out, place, scale)
+    state_end, width = at.STATE_PLAYERS + at.PLAYER_STATE * game.setup.total, out.shape[1]
+    for place in range(len(out)):
+        if coding & at.VISION or place == 0 or first + place == game.setup.home:
+            if coding & at.SCALED:
+                _divide(out, place, 0, width, scale)
+            continue
+        if coding & at.SCALED:  # What it shares with its teammates is scaled only once.
+            _divide(out, place, 0, at.STATE_BALL, scale)
+            _divide(out, place, state_end, width, scale)
+        _copy_state(out, place, state_end)
