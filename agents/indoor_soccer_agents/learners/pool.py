@@ -50,6 +50,7 @@ class Pool:
         snapshots: How many of the latest snapshots to keep.
         focus: Each chance is multiplied by (1.1 − the learner's share of the points) to this
             power. With 0, results do not matter.
+        blind: The share of episodes against ``tapes``, once there are any.
     """
 
     def __init__(
@@ -59,6 +60,7 @@ class Pool:
         self_play: float = 0.0,
         snapshots: int = 4,
         focus: float = 0.0,
+        blind: float = 0.0,
     ) -> None:
         given = opponents if isinstance(opponents, Mixture) else Mixture(opponents)
         self.named = [Rival(policy) for policy in given.policies]
@@ -67,11 +69,14 @@ class Pool:
         self.self_play = checks.number("self_play", self_play, 0, 1)
         self.snapshots: deque[Rival] = deque(maxlen=checks.whole("snapshots", snapshots, 1, 100))
         self.focus = checks.number("focus", focus, 0, 10)
+        self.blind = checks.number("blind", blind, 0, 1)
+        self.tapes: list[Rival] = []
+        """At most one rival, which plays tapes that were searched against the learner."""
 
     @property
     def rivals(self) -> list[Rival]:
-        """The named opponents, and then the snapshots from the oldest on."""
-        return [*self.named, *self.snapshots]
+        """The named opponents, the snapshots from the oldest on, and any tapes."""
+        return [*self.named, *self.snapshots, *self.tapes]
 
     def advance(self, snapshot: Any = None) -> None:
         """Let the results so far fade, and take in a snapshot if one is given."""
@@ -86,6 +91,8 @@ class Pool:
         named = 1 - self.self_play if self.snapshots else 1.0
         shares = [named * share for share in self._shares]
         shares += [self.self_play / len(self.snapshots) for _ in self.snapshots]
+        if self.tapes:
+            shares = [*(share * (1 - self.blind) for share in shares), self.blind]
         hardness = np.array([1 + _LEAST_HARDNESS - rival.score for rival in self.rivals])
         weights = shares * hardness**self.focus
         return [

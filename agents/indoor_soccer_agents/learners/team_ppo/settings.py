@@ -64,6 +64,9 @@ class Settings:
     """Ticks between changes of the pool, each of which takes a snapshot under self-play."""
     focus: float = 2.0
     """How strongly the pool favours the opponents that it does worst against; 0 for not at all."""
+    blind: float = 0.0
+    """Indoors, the pool's share of blind tapes of actions. Each change of the pool searches on for
+    tapes that beat the learner, which teaches it not to be predictable."""
 
     threads: int = 1
     """How many threads play and learn. The result depends on their number, but not on timing."""
@@ -87,7 +90,7 @@ class Settings:
 _RANGES: dict[str, Any] = {
     **dict.fromkeys(["players", "rollout", "minibatch", "pool_every"], (checks.whole, 1)),
     **dict.fromkeys(["halve_after", "total_ticks"], (checks.whole, 1)),
-    **dict.fromkeys(["gamma", "gae_lambda", "self_play"], (checks.number, 0, 1)),
+    **dict.fromkeys(["gamma", "gae_lambda", "self_play", "blind"], (checks.number, 0, 1)),
     **dict.fromkeys(["learning_rate", "entropy", "value_weight"], (checks.number, 0)),
     **dict.fromkeys(["clip", "max_gradient"], (checks.number, 1e-6)),
     "epochs": (checks.number, 0.01, 100),

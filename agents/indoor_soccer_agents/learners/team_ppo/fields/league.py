@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 
 from indoor_soccer_agents.learners.pool import Entry, Pool, Rival, Roster, mixture
+from indoor_soccer_agents.learners.tapes import TICKS, Tapes, TapeSearch
 from indoor_soccer_agents.learners.team_ppo.actor import Actor
 from indoor_soccer_agents.learners.team_ppo.fields.matches import Matches
 from indoor_soccer_agents.learners.team_ppo.settings import Settings
 from indoor_soccer_agents.learners.team_ppo.shape import Shape
-from indoor_soccer_env import BatchEnv, Mixture
+from indoor_soccer_env import BatchEnv, Indoor, Mixture
 from indoor_soccer_env.common import checks
 from indoor_soccer_env.common.archive import checked_array
 from indoor_soccer_env.core.spec import AWAY, HOME, GameSpec
@@ -19,6 +20,9 @@ from indoor_soccer_env.jit import Array
 from indoor_soccer_env.kernels.perceptron import Perceptron, stored_layers
 
 Stored = tuple[dict[str, Any], dict[str, Array]]
+_GENERATIONS = 5  # Of tapes, at each change of the pool
+_LINEAGE = 6  # Changes until the search starts afresh, so that it finds other kinds of tape
+_FIELDED = 60
 
 
 class League:
@@ -46,10 +50,20 @@ class League:
         learners = home if lineup["learners"] is None else np.size(lineup["learners"])
         if mirrored and not learners == home == len(spec.team(AWAY)):
             raise ValueError("self_play needs two sides of one size, on which all players learn")
-        self.pool = None
+        if settings.blind and not (
+            isinstance(spec, Indoor)
+            and learners == home == len(spec.team(AWAY))
+            and not spec.scenario
+        ):
+            raise ValueError(
+                "blind needs an indoor match of equal sides, in which all of home learn"
+            )
+        self.pool, self._parents = None, np.zeros((0, TICKS, home), np.int8)
         if opponents:
             share = mirrored / (1 - mirrored)
-            self.pool = Pool(opponents, settings.ramp, share, settings.snapshots, settings.focus)
+            self.pool = Pool(
+                opponents, settings.ramp, share, settings.snapshots, settings.focus, settings.blind
+            )
         self._counts = [
             max(1, round(settings.players * share / max(1, agents)))
             for share, agents in [(1 - mirrored, learners), (mirrored, 2 * home)]
@@ -85,9 +99,13 @@ class League:
             actor: Gives the learner as it is now.
         """
         pool, due = self.pool, ticks // self.settings.pool_every + 1
-        is_fixed = not pool or not (len(pool.named) > 1 or pool.ramp or pool.self_play)
+        is_fixed = not pool or not (
+            len(pool.named) > 1 or pool.ramp or pool.self_play or pool.blind
+        )
         if pool and not is_fixed and self.changes < due:
             pool.advance(actor() if pool.self_play else None)
+            if pool.blind:
+                self._search_tapes(pool, actor())
             for _, roster in self._rosters:
                 roster.field(pool.entries(ticks))
             self.changes = due
@@ -104,6 +122,20 @@ class League:
             if field.results and not is_fixed:
                 roster.record(*np.concatenate(field.results).T)
 
+    def _search_tapes(self, pool: Pool, actor: Actor) -> None:
+        """Breed tapes against the learner, and field the best with the last ones that were."""
+        weights = actor.perceptron.packed.view(np.uint32)  # They follow from the run's seed.
+        search = TapeSearch(
+            self.spec, actor, np.random.default_rng([self.changes, int(weights.sum())])
+        )
+        if self.changes % _LINEAGE == 0 or not len(self._parents):
+            teachers = ["chaser", "bro", *(rival.policy for rival in pool.named), actor]
+            teacher = teachers[search.generator.integers(len(teachers))]
+            self._parents = search.best(search.lessons([teacher]))
+        self._parents = search.improve(self._parents, _GENERATIONS)
+        fielded = [*(rival.policy.tapes for rival in pool.tapes), self._parents[-1:]]
+        pool.tapes = [Rival(Tapes(np.concatenate(fielded)[-_FIELDED:]))]
+
     def contents(self) -> Stored:
         """Return all that decides how the matches go on, but for the named opponents."""
         fielded = [roster.entries for _, roster in self._rosters]
@@ -118,7 +150,10 @@ class League:
         }
         arrays: dict[str, Array] = {}
         for number in range(len(self.pool.named) if self.pool else 0, len(rivals)):
-            layout, weights = rivals[number].policy.perceptron.contents()
+            if isinstance(policy := rivals[number].policy, Tapes):
+                arrays |= {f"rival_{number}.tapes": policy.tapes, "parents": self._parents}
+                continue
+            layout, weights = policy.perceptron.contents()
             header |= layout
             arrays |= {f"rival_{number}.{name}": array for name, array in weights.items()}
         for number, field in enumerate(self.fields):
@@ -133,13 +168,19 @@ class League:
         if self.pool:
             rivals = list(self.pool.named)
             for number in range(len(rivals), len(header["results"])):
-                layers = stored_layers(header, _within(arrays, f"rival_{number}."))
+                if "tapes" in (own := _within(arrays, f"rival_{number}.")):
+                    self._parents = self._checked_tapes(arrays["parents"])
+                    rivals.append(Rival(Tapes(self._checked_tapes(own["tapes"]))))
+                    continue
+                layers = stored_layers(header, own)
                 rivals.append(Rival(Actor(Perceptron(layers), self.shape, self.spec)))
             for rival, results in zip(rivals, header["results"], strict=True):
                 rival.points, rival.episodes = (checks.number("a result", n, 0) for n in results)
-            self.pool.snapshots.extend(rivals[len(self.pool.named) : header["pooled"]])
+            for rival in rivals[len(self.pool.named) : header["pooled"]]:
+                is_blind = isinstance(rival.policy, Tapes)
+                (self.pool.tapes if is_blind else self.pool.snapshots).append(rival)
             self._build(
-                [[Entry(rivals[n], *rest) for n, *rest in own] for own in header["entries"]]
+                [[Entry(rivals[n], *rest) for n, *rest in one] for one in header["entries"]]
             )
         for number, field in enumerate(self.fields):
             stored = _within(arrays, f"field_{number}.")
@@ -148,6 +189,10 @@ class League:
             for name, array in field.arena.arrays.items():
                 octets = checked_array(stored[name], name, np.uint8, (array.nbytes,))
                 array[:] = octets.view(array.dtype).reshape(array.shape)
+
+    def _checked_tapes(self, stored: Array) -> Array:
+        checks.whole("the number of tapes", len(stored), 1, _FIELDED)
+        return checked_array(stored, "tapes", np.int8, (None, *self._parents.shape[1:]))
 
 
 def _within(arrays: dict[str, Array], prefix: str) -> dict[str, Array]:
