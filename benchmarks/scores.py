@@ -1,4 +1,4 @@
-"""The built-in bots' scores in the paper's game, beside those of a separate implementation.
+"""The bots' scores: in the paper's game beside a separate implementation's, and in version 1.
 
 python benchmarks/scores.py --games 20000
 """
@@ -47,6 +47,12 @@ def main():
                 line += f"  sides differ by {gap:+.1f} standard errors"
             print(f"{home} v {away}, {size}v{size}: {line}  {'ok' if good else 'OFF'}", flush=True)
             failures += not good
+    for home, away, spread in [("bro", "idle", 0), *((*one, None) for one in REFERENCE)]:
+        rules = soccer.Rules(start_spread=0) if spread == 0 else soccer.Rules()
+        series = {"games": games // 10, "seed": 1997, "rules": rules}
+        scores = (soccer.play(home, away, team_size=n, **series).per_20_games for n in SIZES)
+        name = f"`{home}` v `{away}`" + ", fixed kick-offs" * (spread == 0)
+        print(f"| {name} |", *("{:.1f} : {:.1f} |".format(*one) for one in scores), flush=True)
     raise SystemExit(failures > 0)
 
 

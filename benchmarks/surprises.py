@@ -17,6 +17,7 @@ from indoor_soccer_agents import TDQ
 from indoor_soccer_agents.experiments.curves import interval, mean
 
 THEIRS, DANGER = map(soccer.INPUT_NAMES.index, ["opponent_has_ball", "ball_own_goal_distance"])
+PAPER = {"rules": soccer.PAPER_RULES}
 CONDITIONS = {
     "11v11, the paper's settings": (11, 1.0, None),
     "11v11, without surprises": (11, 1.0, "surprises"),
@@ -51,11 +52,13 @@ class Watched(TDQ):
 
 
 def run(size, factor, leave_out, seed, games):
-    tdq = Watched(size, seed, learning_rate=0.0001 * factor, total_games=games)
+    tdq = Watched(size, seed, learning_rate=0.0001 * factor, total_games=games, **PAPER)
     tdq.leave_out, tdq.notes, margins = leave_out, [], []
     for test in range(11):
         tdq.learn(games // 11, progress=False)
-        results = soccer.play(tdq, team_size=size, games=40, seed=1000 * seed + test, threads=1)
+        results = soccer.play(
+            tdq, team_size=size, games=40, seed=1000 * seed + test, threads=1, **PAPER
+        )
         margins.append(np.subtract(*results.per_20_games))
     scored, surprise, moves = np.transpose(tdq.notes)
     typical = [
