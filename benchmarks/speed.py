@@ -60,6 +60,20 @@ def learning(size, learner):
     return 3300 * 5000 / (time.perf_counter() - start)
 
 
+def robocup_batch(size):
+    game = {"game": "robocup", "action_set": "discrete"}
+    return max(batch(size, matches, **game) for matches in BATCHES[:3])
+
+
+def robocup_slots(size):
+    from indoor_soccer_env.sb3 import RoboCupVecEnv
+
+    env = RoboCupVecEnv(256, team_size=size)
+    env.reset()
+    actions = np.random.default_rng(0).integers(env.action_space.n, size=(129, env.num_envs))
+    return batch_rate(env.step, actions, warm_up=100) / env.players
+
+
 def beside_peers(interpreter):
     rows = [
         ("`BatchEnv.step`", best_batch, "haxballgym"),
@@ -69,6 +83,8 @@ def beside_peers(interpreter):
             lambda n: best_batch(n, observation="full_padded"),
             "haxballgym",
         ),
+        ("`robocup.BatchEnv.step`, `discrete`", robocup_batch, "haxballgym"),
+        ("`RoboCupVecEnv.step`", robocup_slots, "haxballgym"),
         ("Gymnasium vector, team", vector, "haxballgym"),
         ('`play("bro", "bro")`', play, "haxballgym"),
         ("`PIPE.learn`, 3,300 games", lambda n: learning(n, PIPE), "haxballgym"),

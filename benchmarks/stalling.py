@@ -34,7 +34,7 @@ class View:
         self.ball, self.goal, self.own_goal = (rows[:, 14:20:2] + 1j * rows[:, 15:20:2]).T
         others = rows[:, 20::4] + 1j * rows[:, 21::4]
         self.rival = others[:, others.shape[1] // 2]
-        self.teammate = others[:, 0]
+        self.teammate, self.teammates = others[:, 0], others[:, : others.shape[1] // 2]
 
     def spot(self, x, y):
         """Return where a point of the field is, for a side that attacks +x."""
@@ -99,12 +99,23 @@ def block(view):
     return np.where(view.mine, TO_BALL, towards(view.rival))
 
 
-SCRIPTS = stand, huddle, scrum, corner, flee, clear, pass_around, wall, block
+def abandon(view):
+    """Kick the ball back into the own half, and leave it there."""
+    is_left = abs(view.ball - view.own_goal) < 1.6
+    return np.where(view.mine, towards(view.own_goal + 0.6j, SHOOT), np.where(is_left, TO_BALL, view.fetch()))
+
+
+def watch(view):
+    """Everyone stands still, and kicks away any ball that comes."""
+    return np.where(view.mine, SHOOT, TO_BALL)
+
+
+SCRIPTS = abandon, watch, stand, huddle, scrum, corner, flee, clear, pass_around, wall, block
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--team", default="champion")
-    parser.add_argument("--games", type=int, default=200)
+    parser.add_argument("--games", type=int, default=100)
     parser.add_argument("--sizes", type=int, nargs="+", default=[1, 3, 11])
     given = parser.parse_args()
     print("| Script |", *(f"{n}v{n} |" for n in given.sizes), "\n|---|" + "---|" * len(given.sizes))

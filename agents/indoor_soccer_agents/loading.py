@@ -42,7 +42,7 @@ def load(name: StrPath, team_size: int | tuple[int, int] = 1) -> Any:
 
             - a bot: ``bro``, ``idle`` or ``chaser``, or in RoboCup ``random``;
             - a shipped policy: ``pipe``, ``tdq``, ``ppo`` or ``champion``, or one trained at a
-              given size, such as ``champion-3``; or ``playmaker``, for 3v3 only;
+              given size, such as ``champion-3``; or ``playmaker``, for 3v3 and 11v11 only;
             - for RoboCup, the teams ``united`` and ``chasers``, with any settings as in
               ``united(passing=False)``, and ``dribble``, ``dribble-noisy`` and
               ``dribble-hand-coded``;
@@ -70,9 +70,9 @@ def load(name: StrPath, team_size: int | tuple[int, int] = 1) -> Any:
             raise ValueError(f"{base} takes no settings, got {text!r}")
         if base in BOTS:
             return BOTS[base]()
-        if base in SHIPPED:
-            base = f"{base}-{min(SHIPPED_SIZES, key=lambda trained: abs(trained - size))}"
-        base = "playmaker-3" if base == "playmaker" else base
+        if base in (*SHIPPED, "playmaker"):
+            sizes = SHIPPED_SIZES if base in SHIPPED else SHIPPED_SIZES[1:]
+            base = f"{base}-{min(sizes, key=lambda trained: abs(trained - size))}"
         if base in {file.stem for file in ZOO.glob("*.npz")}:
             return load_stored(ZOO / f"{base}.npz")
     if (path := Path(text)).is_file():

@@ -34,9 +34,9 @@ def test_training_against_tapes_resumes_to_the_same_team(tmp_path):
         "players": 32,
         "rollout": 512,
         "pool_every": 800,
-        "max_cycles": 20,
+        "max_cycles": 60,
     }
-    settings |= {"seed": 0, "self_play": 0.5, "blind": 0.5}
+    settings |= {"seed": 0, "team_size": 3, "shaping": 1, "self_play": 0.5, "blind": 0.5}
     TeamPPO(**settings).learn(1000).save(tmp_path / "team.npz")
 
     resumed = load(tmp_path / "team.npz").learn(1000)
