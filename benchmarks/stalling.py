@@ -102,7 +102,9 @@ def block(view):
 def abandon(view):
     """Kick the ball back into the own half, and leave it there."""
     is_left = abs(view.ball - view.own_goal) < 1.6
-    return np.where(view.mine, towards(view.own_goal + 0.6j, SHOOT), np.where(is_left, TO_BALL, view.fetch()))
+    return np.where(
+        view.mine, towards(view.own_goal + 0.6j, SHOOT), np.where(is_left, TO_BALL, view.fetch())
+    )
 
 
 def watch(view):

@@ -17,6 +17,7 @@ _IDENTIFIER = re.compile(
 SIDE = re.compile(r"(?<![a-z])(home|away)(?![a-z])", re.IGNORECASE)
 _MOMENT = re.compile(r"(.+)_(mean|median|var|std|skew|kurtosis)")
 _TIMING = " (timing)"
+_LEAST_SPREAD = {"standstill": 0.02}  # It is mostly 0, and one short spell is 2% of a game.
 _FEWEST_EVENTS = {"mean": 1, "median": 1, "var": 2, "std": 2, "skew": 3, "kurtosis": 4}
 
 
@@ -106,5 +107,6 @@ def deviations(table: pd.DataFrame) -> Array:
             low, median, high = np.quantile(values, [0.25, 0.5, 0.75])
             # A few faulty matches must not widen the spread that they are measured by.
             spread = max((high - low) / 1.349, values.std() / 4)
+            spread = max(spread, _LEAST_SPREAD.get(table.columns[number], 0))
             found[known, number] = (values - median) / spread
     return found

@@ -96,7 +96,7 @@ def _judge(both: pd.DataFrame, teams: pd.DataFrame, swapped: pd.Series, seed: in
         """Put each team in the columns that it has in the first leg, or put it back."""
         return np.where(flip, values[..., mirror], values)
 
-    aligned = pd.DataFrame(turned(both.to_numpy()))
+    aligned = pd.DataFrame(turned(both.to_numpy()), columns=names)
     z, typical = deviations(aligned), np.hstack([aligned.mean()[:2], aligned.median()[2:]])
     # Who won by how much counts twice as much as how many goals fell. The constants are the
     # median and the 95th percentile of this distance for independent normal deviations.

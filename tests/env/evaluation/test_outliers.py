@@ -10,6 +10,7 @@ from support import TO_BALL, command
 
 import indoor_soccer_env as soccer
 from indoor_soccer_env.evaluation import Store, find_outliers, read_matches, save_csv, tournament
+from indoor_soccer_env.evaluation.features import deviations
 
 
 class Faulty:
@@ -241,3 +242,9 @@ def test_a_table_that_could_not_be_read_back_replaces_nothing(limit, tmp_path, m
     with pytest.raises(ValueError, match="99"):
         save_csv(league(), path)
     assert path.read_text() == "old"
+
+
+def test_one_short_standstill_is_not_strange_and_a_long_one_is():
+    table = pd.DataFrame({"standstill": [0.0] * 98 + [0.02, 0.3]})
+
+    assert deviations(table)[-2:, 0] == pytest.approx([1, 15])
