@@ -110,7 +110,9 @@ def _judge(both: pd.DataFrame, teams: pd.DataFrame, swapped: pd.Series, seed: in
             course[block] = _course_surprise(z[np.ix_(block, varied)], weights[varied], seed)
     for column in (place for place, name in enumerate(names) if name.endswith("_longest_silence")):
         # A player who stops sending commands is a fault, however usual all else in the match is.
-        course += (aligned[column] - typical[column]).clip(0).fillna(0).to_numpy() / _ODD_SILENCE
+        course += (aligned.iloc[:, column] - typical[column]).clip(0).fillna(
+            0
+        ).to_numpy() / _ODD_SILENCE
     strangeness = np.hypot(result.clip(0), course.clip(0)) + 0.01 * (result + course)
     said = _reasons(both, turned(typical), abs(turned(z)) * weights, result > 1, teams)
     columns = strangeness, result, course, *said

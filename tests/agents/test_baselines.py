@@ -219,7 +219,7 @@ def test_shipped_policies_reach_their_stated_scores(size):
     assert conceded < 15
     scored, conceded = score("champion", "chaser")
     assert scored >= max(200, 1.3 * conceded)
-    for rival in ("pipe", "tdq", "ppo")[: 2 + (size > 1)]:  # Alone, it is level with ppo.
+    for rival in ("pipe", "tdq", "ppo"):
         assert np.subtract(*score("champion", rival, 20)) > 0
     for rival in ("chaser", "ppo", "champion") if size > 1 else ():
         scored, conceded = score("playmaker", rival, 20)

@@ -59,7 +59,7 @@ print(arena.matches["ball_x"][0])
 def test_an_edit_to_the_physics_is_never_hidden_by_the_cache(copied):
     assert python(RESTART, cwd=copied.parent) == "0.0"
     cached = set(copied.rglob("*.nbi"))
-    physics = copied / "indoor" / "physics.py"
+    physics = copied / "indoor" / "restarts.py"
 
     physics.write_text(physics.read_text().replace("= ZERO, ZERO, NOBODY", "= 0.5, ZERO, NOBODY"))
 

@@ -170,7 +170,7 @@ def test_act_refuses_observations_that_show_another_coding():
     def first(make, **options):
         return make(opponent=None, **options).reset(seed=0)[0]
 
-    layers = [(np.zeros((49, 46)), np.zeros(49), "none")]
+    layers = [(np.zeros((49, 56)), np.zeros(49), "none")]
     outdoor, polar = Network(layers, game="robocup", team_size=2), soccer.Chaser()
     polar.observation = "polar"
 

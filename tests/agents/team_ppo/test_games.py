@@ -102,7 +102,7 @@ def test_memory_does_not_grow_over_a_run():
 
 
 def test_it_learns_to_dribble_in_robocup():
-    team, returns = TeamPPO(game="dribble", seed=0), []
+    team, returns = TeamPPO(game="dribble", seed=0, learning_rate=0.0035, gae_lambda=0.9), []
 
     team.learn(600_000, callback=lambda team: returns.append(team.report.episode_return))
 

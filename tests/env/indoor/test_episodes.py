@@ -37,7 +37,7 @@ def test_a_batch_restarts_in_the_last_step_and_keeps_its_observation_and_score()
 
 
 def test_a_partial_reset_touches_no_other_match_and_not_the_callers_options():
-    env = gymnasium.make_vec("IndoorSoccer-v1", 3)
+    env = gymnasium.make_vec("IndoorSoccer-v1", 3, rules=soccer.PAPER_RULES)
     env.reset(seed=0)
     for _ in range(5):
         env.step([0, 0, 0])

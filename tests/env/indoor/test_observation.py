@@ -117,7 +117,9 @@ def test_full_inputs_agree_with_a_plain_sort(sizes, scenario):
 @pytest.mark.parametrize("coding", CODINGS)
 def test_mirrored_positions_give_equal_inputs(coding):
     """Home and away play each other's actions from the mirrored kick-off, before any shot."""
-    env = soccer.parallel_env(team_size=5, observation=coding, action_set="extended")
+    env = soccer.parallel_env(
+        team_size=5, observation=coding, action_set="extended", rules=soccer.PAPER_RULES
+    )
     env.reset(seed=0)
     random = np.random.default_rng(0)
 

@@ -77,7 +77,7 @@ def test_a_graded_policy_acts_at_random_with_its_chance(inner):
 
 def test_each_match_draws_one_of_a_mixture_for_each_episode():
     mixture = soccer.Mixture(["idle", Visiting(soccer.Chaser()), "bro"], [1, 3, 0])
-    batch = soccer.BatchEnv(2000, opponent=mixture, max_cycles=3)
+    batch = soccer.BatchEnv(2000, opponent=mixture, max_cycles=3, rules=soccer.PAPER_RULES)
     batch.reset(seed=0)
 
     chasing = []
